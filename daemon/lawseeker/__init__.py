@@ -1,0 +1,1 @@
+"""Find the formula behind an experiment in as few experiments as possible."""

@@ -1,0 +1,1 @@
+"""Constants and scores: optimisers, noise, description length and prediction."""

@@ -1,0 +1,1 @@
+"""The one representation of a formula, with its evaluators, parser and printers."""

@@ -1,0 +1,216 @@
+"""The search's evaluator: values and derivatives of a program, eight rows an instruction.
+
+Every matrix here has one line for each quantity and one column for each row of the data, padded by `padded`.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lawseeker.formula import elementary
+from lawseeker.formula import operators as op
+from lawseeker.formula.arrays import Floats, Ints
+from lawseeker.formula.compiler import helper, hot_kernel, inlined
+from lawseeker.formula.lanes import WIDTH, Lanes, fma, if_equal, load, magnitude, spread, sqrt, store, total
+from lawseeker.formula.program import ARITY, Program
+
+CHUNK = 128  # rows at a time, so that the tape stays in the first-level cache
+
+
+class Tape(NamedTuple):
+    """Scratch space for one evaluation at a time."""
+
+    values: Floats  # of each node, on the present chunk of rows
+    adjoints: Floats  # the derivative of the result by each node
+    starts: Ints  # where each node's subtree starts
+
+
+def new_tape() -> Tape:
+    return Tape(aligned_zeros(op.MAX_LENGTH, CHUNK), aligned_zeros(op.MAX_LENGTH, CHUNK), np.zeros(op.MAX_LENGTH, int))
+
+
+def aligned_zeros(lines: int, rows: int) -> Floats:
+    """A matrix with room for `rows` whose every block of lanes lies in one cache line."""
+    width = -(-rows // WIDTH) * WIDTH
+    memory = np.zeros(lines * width + WIDTH)
+    start = -memory.ctypes.data // memory.itemsize % WIDTH
+    return memory[start : start + lines * width].reshape(lines, width)
+
+
+def padded(lines: Floats) -> Floats:
+    """`lines`, widened to whole lanes by repeating the first row of the data. Sums must weigh the padding by zero."""
+    matrix = aligned_zeros(*lines.shape)
+    matrix[:] = lines[:, :1]
+    matrix[:, : lines.shape[1]] = lines
+    return matrix
+
+
+@inlined
+def dot(left: Floats, left_line: int, right: Floats, right_line: int) -> float:
+    running = spread(0.0)
+    for at in range(0, left.shape[1], WIDTH):
+        running = fma(load(left, left_line, at), load(right, right_line, at), running)
+    return total(running)
+
+
+@inlined
+def _binary(code: int, a: Lanes, b: Lanes) -> Lanes:
+    if code == op.MULTIPLY:
+        return a * b
+    if code == op.ADD:
+        return a + b
+    if code == op.SUBTRACT:
+        return a - b
+    if code == op.DIVIDE:
+        return a / b
+    return elementary.power(a, b)
+
+
+@inlined
+def _unary(code: int, a: Lanes) -> Lanes:
+    if code == op.SQUARE:
+        return a * a
+    if code == op.RECIPROCAL:
+        return 1.0 / a
+    if code == op.SQRT:
+        return sqrt(a)
+    if code == op.EXP:
+        return elementary.exp(a)
+    if code == op.LOG:
+        return elementary.log(a)
+    if code == op.SIN:
+        return elementary.sin(a)
+    if code == op.COS:
+        return elementary.cos(a)
+    if code == op.TAN:
+        return elementary.sin(a) / elementary.cos(a)
+    if code == op.ASIN:
+        return elementary.asin(a)
+    if code == op.ACOS:
+        return elementary.acos(a)
+    if code == op.ATAN:
+        return elementary.atan(a)
+    return elementary.tanh(a)
+
+
+@inlined
+def _unary_slope(code: int, a: Lanes, result: Lanes) -> Lanes:
+    if code == op.SQUARE:
+        return 2.0 * a
+    if code == op.RECIPROCAL:
+        return -1.0 * result * result
+    if code == op.SQRT:
+        return 0.5 / result
+    if code == op.EXP:
+        return result
+    if code == op.LOG:
+        return 1.0 / a
+    if code == op.SIN:
+        return elementary.cos(a)
+    if code == op.COS:
+        return -1.0 * elementary.sin(a)
+    if code == op.TAN:
+        return 1.0 + result * result
+    if code == op.ATAN:
+        return 1.0 / (1.0 + a * a)
+    if code == op.TANH:
+        return 1.0 - result * result
+    return (1.0 if code == op.ASIN else -1.0) / sqrt(1.0 - a * a)
+
+
+@inlined
+def _binary_slopes(code: int, a: Lanes, b: Lanes, result: Lanes) -> tuple[Lanes, Lanes]:
+    if code == op.MULTIPLY:
+        return b, a
+    if code == op.DIVIDE:
+        inverse = 1.0 / b
+        return inverse, -1.0 * result * inverse
+    if code == op.POWER:
+        by_base = if_equal(a, 0.0, if_equal(b, 1.0, 1.0, 0.0), b * result / a)
+        return by_base, if_equal(a, 0.0, 0.0, result * elementary.log(magnitude(a)))
+    return spread(1.0), spread(1.0 if code == op.ADD else -1.0)
+
+
+@helper
+def apply_operator(code: int, lines: Floats, left: int, right: int, result: int, width: int) -> None:
+    """Put an operator's value into one line of a matrix from two others. A unary operator reads `right`."""
+    if code <= op.POWER:
+        for at in range(0, width, WIDTH):
+            store(lines, result, at, _binary(code, load(lines, left, at), load(lines, right, at)))
+    else:
+        for at in range(0, width, WIDTH):
+            store(lines, result, at, _unary(code, load(lines, right, at)))
+
+
+@helper
+def forward(program: Program, columns: Floats, first: int, tape: Tape) -> int:
+    """Record every node's value on the chunk of rows from `first`, and return the chunk's width."""
+    width = min(CHUNK, columns.shape[1] - first)
+    values, starts = tape.values, tape.starts
+    for node in range(len(program.codes)):
+        code = int(program.codes[node])
+        starts[node] = node
+        if code >= op.VARIABLE:
+            for at in range(0, width, WIDTH):
+                store(values, node, at, load(columns, code - op.VARIABLE, first + at))
+        elif code <= op.NUMBER:
+            for at in range(0, width, WIDTH):
+                store(values, node, at, program.values[node])
+        else:
+            left = starts[node - 1] - 1 if ARITY[code] == 2 else node - 1
+            starts[node] = starts[left]
+            if code == op.POWER and program.codes[node - 1] == op.NUMBER and program.values[node - 1] == 2:
+                apply_operator(op.SQUARE, values, left, left, node, width)
+            else:
+                apply_operator(code, values, left, node - 1, node, width)
+    return width
+
+
+@helper
+def backward(program: Program, width: int, tape: Tape) -> None:
+    """After `forward`, record the derivative of the result by every node."""
+    values, adjoints = tape.values, tape.adjoints
+    root = len(program.codes) - 1
+    for at in range(0, width, WIDTH):
+        store(adjoints, root, at, 1.0)
+    for node in range(root, 0, -1):
+        code, right = int(program.codes[node]), node - 1
+        if ARITY[code] == 1:
+            for at in range(0, width, WIDTH):
+                slope = _unary_slope(code, load(values, right, at), load(values, node, at))
+                store(adjoints, right, at, load(adjoints, node, at) * slope)
+        elif ARITY[code] == 2:
+            left = tape.starts[right] - 1
+            for at in range(0, width, WIDTH):
+                a, b = load(values, left, at), load(values, right, at)
+                by_left, by_right = _binary_slopes(code, a, b, load(values, node, at))
+                store(adjoints, left, at, load(adjoints, node, at) * by_left)
+                store(adjoints, right, at, load(adjoints, node, at) * by_right)
+
+
+@inlined
+def _copy_chunk(source: Floats, source_line: int, target: Floats, target_line: int, first: int, width: int) -> None:
+    for at in range(0, width, WIDTH):
+        store(target, target_line, first + at, load(source, source_line, at))
+
+
+@hot_kernel
+def evaluate(program: Program, columns: Floats, tape: Tape, out: Floats) -> None:
+    """Write the program's values to `out[0]`."""
+    for first in range(0, columns.shape[1], CHUNK):
+        width = forward(program, columns, first, tape)
+        _copy_chunk(tape.values, len(program.codes) - 1, out, 0, first, width)
+
+
+@hot_kernel
+def differentiate(program: Program, columns: Floats, tape: Tape, out: Floats) -> None:
+    """Write the program's values to `out[0]`, and its derivative by free constant k to `out[1 + k]`."""
+    for first in range(0, columns.shape[1], CHUNK):
+        width = forward(program, columns, first, tape)
+        backward(program, width, tape)
+        line = 0
+        _copy_chunk(tape.values, len(program.codes) - 1, out, line, first, width)
+        for node in range(len(program.codes)):
+            if program.codes[node] == op.CONSTANT:
+                line += 1
+                _copy_chunk(tape.adjoints, node, out, line, first, width)

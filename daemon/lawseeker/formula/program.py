@@ -1,0 +1,59 @@
+"""Postfix programs as kernels see them, and the questions that they ask about their shape."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lawseeker.formula import operators as op
+from lawseeker.formula.arrays import Codes, Floats
+from lawseeker.formula.compiler import helper
+
+ARITY = np.zeros(256, np.int8)
+ARITY[op.ADD : op.POWER + 1] = 2
+ARITY[op.SQUARE : op.TANH + 1] = 1
+
+
+class Program(NamedTuple):
+    """Two arrays of one length that hold a well-formed program: kernels check no bounds."""
+
+    codes: Codes
+    values: Floats
+
+
+@helper
+def subtree_start(codes: Codes, root: int) -> int:
+    """The index of the first node of the subtree that ends at `root`."""
+    missing = 1
+    start = root + 1
+    while missing:
+        start -= 1
+        missing += ARITY[codes[start]] - 1
+    return start
+
+
+@helper
+def count_constants(codes: Codes) -> int:
+    count = 0
+    for code in codes:
+        count += code == op.CONSTANT
+    return count
+
+
+@helper
+def read_constants(program: Program, constants: Floats) -> int:
+    """Copy the free constants out, in postfix order, and return their number."""
+    count = 0
+    for node in range(len(program.codes)):
+        if program.codes[node] == op.CONSTANT:
+            constants[count] = program.values[node]
+            count += 1
+    return count
+
+
+@helper
+def write_constants(program: Program, constants: Floats) -> None:
+    count = 0
+    for node in range(len(program.codes)):
+        if program.codes[node] == op.CONSTANT:
+            program.values[node] = constants[count]
+            count += 1

@@ -1,0 +1,1 @@
+"""Plots, the dashboard and exports."""

@@ -1,0 +1,1 @@
+"""The population of formulas and what proposes formulas to it."""

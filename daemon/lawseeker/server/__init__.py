@@ -1,0 +1,1 @@
+"""The socket loop, request handlers, keys and worker pool."""

@@ -1,0 +1,1 @@
+"""Trials, labels, the verdict and their store."""
