@@ -1,1 +1,70 @@
-"""The thin client of a Lawseeker daemon."""
+"""Ask a Lawseeker daemon what to measure, and tell it the result."""
+
+from lawseeker_client.blocking import Client, Study
+from lawseeker_client.client import AsyncClient
+from lawseeker_client.errors import (
+    BadRequest,
+    BudgetSpent,
+    Conflict,
+    KeyRefused,
+    LawseekerError,
+    LimitExceeded,
+    NoModel,
+    SpaceExhausted,
+    StorageFailed,
+    StudyClosed,
+    UnknownStudy,
+    UnknownTrial,
+    Unreachable,
+    UnsupportedVersion,
+    WorkerFailed,
+)
+from lawseeker_client.results import (
+    Change,
+    Health,
+    Milestone,
+    Model,
+    Optimum,
+    OutputStatus,
+    Overview,
+    Prediction,
+    Program,
+    Status,
+    Told,
+    Trial,
+)
+from lawseeker_client.study import AsyncStudy
+
+__all__ = [
+    "AsyncClient",
+    "AsyncStudy",
+    "BadRequest",
+    "BudgetSpent",
+    "Change",
+    "Client",
+    "Conflict",
+    "Health",
+    "KeyRefused",
+    "LawseekerError",
+    "LimitExceeded",
+    "Milestone",
+    "Model",
+    "NoModel",
+    "Optimum",
+    "OutputStatus",
+    "Overview",
+    "Prediction",
+    "Program",
+    "SpaceExhausted",
+    "Status",
+    "StorageFailed",
+    "Study",
+    "StudyClosed",
+    "Told",
+    "Trial",
+    "UnknownStudy",
+    "UnknownTrial",
+    "Unreachable",
+    "UnsupportedVersion",
+    "WorkerFailed",
+]

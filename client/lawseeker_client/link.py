@@ -1,0 +1,76 @@
+"""One socket to the daemon, with the monitor that says what became of its connection."""
+
+import os
+from typing import Any
+
+import msgpack
+import zmq
+
+from lawseeker_client.errors import BadRequest, Unreachable
+from lawseeker_client.keys import Destination
+
+_HANDSHAKE_FAILED = zmq.EVENT_HANDSHAKE_FAILED_NO_DETAIL | zmq.EVENT_HANDSHAKE_FAILED_PROTOCOL
+
+
+class Dropped(Exception):
+    """The connection ended, and a request on it may or may not have arrived."""
+
+
+class HandshakeFailed(Dropped):
+    """The keys do not match, or the daemon stopped at that very moment."""
+
+
+class Link:
+    """Carries one call at a time."""
+
+    def __init__(self, destination: Destination) -> None:
+        self._destination = destination
+        self.pid = os.getpid()
+        key = destination.key()
+        self._socket = socket = zmq.Context.instance().socket(zmq.DEALER)
+        socket.linger = 0
+        socket.reconnect_ivl = 50
+        socket.ipv6 = "[" in destination.address
+        if key:
+            socket.curve_serverkey = key.server_key.encode()
+            socket.curve_publickey = key.public_key.encode()
+            socket.curve_secretkey = key.secret_key.encode()
+        events = zmq.EVENT_DISCONNECTED | zmq.EVENT_HANDSHAKE_FAILED_AUTH | _HANDSHAKE_FAILED
+        self._monitor = socket.get_monitor_socket(events, f"inproc://monitor-{os.urandom(8).hex()}")
+        self.sockets = [(socket, zmq.POLLIN), (self._monitor, zmq.POLLIN)]
+        try:
+            socket.connect(destination.address)
+        except zmq.ZMQError as error:
+            self.close()
+            raise BadRequest(f"cannot connect to {destination.address!r}: {error.strerror}") from None
+
+    def send(self, message: bytes) -> None:
+        try:
+            self._socket.send(message, zmq.NOBLOCK)
+        except zmq.Again:
+            raise HandshakeFailed from None
+
+    def receive(self, ready: list[tuple[Any, int]]) -> dict[str, Any] | None:
+        """The reply that a poll of `sockets` found, if it found one."""
+        if any(socket is self._socket for socket, _ in ready):
+            return self._decoded(self._socket.recv())
+        if not ready:
+            return None
+        event = memoryview(self._monitor.recv_multipart()[0])[:2].cast("H")[0]
+        if event == zmq.EVENT_HANDSHAKE_FAILED_AUTH:
+            raise self._destination.refusal()
+        raise HandshakeFailed if event & _HANDSHAKE_FAILED else Dropped
+
+    def close(self) -> None:
+        self._socket.disable_monitor()
+        self._monitor.close(0)
+        self._socket.close()
+
+    def _decoded(self, message: bytes) -> dict[str, Any]:
+        try:
+            reply = msgpack.unpackb(message)
+        except ValueError:
+            reply = None
+        if not isinstance(reply, dict) or not ("result" in reply or "error" in reply):
+            raise Unreachable(f"what answers at {self._destination.address} is not a Lawseeker daemon")
+        return reply

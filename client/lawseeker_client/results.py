@@ -1,0 +1,206 @@
+"""What calls return. The daemon sends these very classes, so their fields are the fields on the wire."""
+
+import dataclasses
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar, get_args, get_origin
+
+Result = TypeVar("Result")
+Point = dict[str, float]
+TrialState = Literal["pending", "labelled", "failed", "infeasible", "retracted", "expired"]
+StudyState = Literal["active", "paused", "archived"]
+VerdictState = Literal["too_few_labels", "rivals_disagree", "confirming", "converged", "no_compact_law"]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Times are seconds since 1970."""
+
+    id: int
+    state: TrialState
+    point: Point
+    value: float | None  # of the study's first output
+    values: dict[str, float]  # of each output that was told
+    sigmas: dict[str, float]
+    suspect: bool  # far from the leading formula: worth a second look
+    tags: list[str]
+    note: str
+    owner: str | None
+    row: int | None  # its index in the pool that it was chosen from
+    asked_at: float | None
+    told_at: float | None
+    expires_at: float | None
+
+
+@dataclass(frozen=True)
+class Told:
+    """The outcome of a bulk tell."""
+
+    ids: list[int]  # the trial of each row
+    added: int  # rows that changed something; the daemon already had the others
+
+
+@dataclass(frozen=True)
+class Change:
+    """One step in the history of a trial."""
+
+    time: float
+    action: str
+    trial: Trial  # as the change left it
+
+
+@dataclass(frozen=True)
+class Program:
+    """A formula as the daemon's postfix arrays."""
+
+    codes: list[int]
+    values: list[float]
+
+
+@dataclass(frozen=True, repr=False)
+class Model:
+    output: str
+    formula: str  # a Python expression at full precision, whose value is the daemon's prediction
+    text: str  # rounded to the digits that the labels support
+    latex: str
+    size: int
+    constants: list[float]
+    errors: list[float]  # the standard error of each constant
+    covariance: list[list[float]]
+    additive_noise: float
+    relative_noise: float
+    support: float  # its share of the belief among its rivals
+    description_length: float
+    rmse: float
+    r_squared: float
+    freedom: int
+    exact: bool
+    suspects: list[int]  # trials whose labels it leaves out as wild
+    program: Program
+
+    def __str__(self) -> str:
+        return self.text
+
+    def __repr__(self) -> str:
+        return f"<Model {self.output} = {self.text}>"
+
+    def _repr_latex_(self) -> str:
+        return f"${self.latex}$"
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """`low` to `high` holds a new measurement 95 times in 100, and `law_low` to `law_high` the law itself."""
+
+    value: float
+    low: float
+    high: float
+    law_low: float
+    law_high: float
+
+
+@dataclass(frozen=True)
+class Optimum:
+    point: Point
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class OutputStatus:
+    labels: int
+    verdict: VerdictState
+    message: str
+    best: str | None  # the leading formula, rounded
+    suspects: list[int]
+
+
+@dataclass(frozen=True)
+class Status:
+    """With several outputs, `verdict` and `message` are those of the first that has not converged."""
+
+    study: str
+    state: StudyState
+    revision: int  # differs whenever anything about the study does
+    labels: int
+    pending: int
+    failed: int
+    infeasible: int
+    budget: int | None
+    converged: bool
+    verdict: VerdictState
+    message: str
+    suspects: list[int]
+    outputs: dict[str, OutputStatus]
+    current: bool  # the formulas cover every label told so far
+    searching: bool
+    rounds: int
+    candidates: int  # formulas tried in all rounds
+
+    def __str__(self) -> str:
+        return f"{self.study}: {self.labels} labelled, {self.pending} pending. {self.message}"
+
+
+@dataclass(frozen=True)
+class Milestone:
+    """Where an output stood when it had a number of labels."""
+
+    labels: int
+    text: str
+    size: int
+    rmse: float
+    r_squared: float
+    support: float
+    verdict: VerdictState
+
+
+@dataclass(frozen=True)
+class Overview:
+    """One consistent view of an output: all that a report needs besides the trials."""
+
+    output: str
+    definition: dict[str, Any]
+    status: Status
+    models: list[Model]
+    front: list[Model]  # the best model of each size, smallest first
+    progress: list[Milestone]
+    next_points: list[Point]
+
+
+@dataclass(frozen=True)
+class Health:
+    version: str
+    uptime_seconds: float
+    studies: int
+    workers: int
+    ready_workers: int  # those that have loaded their kernels
+    busy_workers: int
+    worker_pids: list[int]
+    worker_restarts: int
+    waiting_requests: int
+    queued_rounds: int
+    rounds: int
+    queue_seconds: dict[str, float]  # median and max over the latest rounds
+    round_seconds: dict[str, float]
+    storage_error: str | None  # why the latest write failed, until one succeeds
+
+
+def from_wire(kind: type[Result], value: Any) -> Result:
+    """Build `kind` from a decoded reply. Fields that a newer daemon adds are left out."""
+    result: Result = _builder(kind)(value)  # type: ignore[arg-type]
+    return result
+
+
+@functools.cache
+def _builder(kind: Any) -> Callable[[Any], Any]:
+    if dataclasses.is_dataclass(kind) and isinstance(kind, type):
+        fields = {field.name: _builder(field.type) for field in dataclasses.fields(kind)}
+        return lambda value: kind(**{name: build(value[name]) for name, build in fields.items()})
+    if (arguments := get_args(kind)) and dataclasses.is_dataclass(arguments[-1]):
+        build = _builder(arguments[-1])
+        if get_origin(kind) is list:
+            return lambda values: [build(value) for value in values]
+        return lambda values: {name: build(value) for name, value in values.items()}
+    return lambda value: value
