@@ -1,0 +1,73 @@
+"""What the rivals leave open about the law, at a fixed set of points and in units of the noise."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from lawseeker.formula.arrays import Floats
+
+if TYPE_CHECKING:
+    from lawseeker.fitting.model import Model
+
+CAP = 5.0  # a rival that is this many deviations off is refuted, and one further off no more so
+_TEMPER = 0.3  # supports are raised to this power, because a search that goes on may overturn them
+
+
+class Doubt:
+    """The predictive covariance, held as factors: one line for each source of doubt, one column for each point.
+
+    The sources are each rival's departure from the consensus, and each direction in which its constants may err.
+    """
+
+    def __init__(self, models: Sequence[Model], points: Floats, pending: Floats) -> None:
+        awaited, self._factors = np.hsplit(_factors(models, np.vstack([pending, points])), [len(pending)])
+        if len(pending):
+            information = np.eye(len(awaited)) + awaited @ awaited.T
+            self._factors = np.linalg.inv(np.linalg.cholesky(information)) @ self._factors
+        self.variance = np.einsum("ij,ij->j", self._factors, self._factors)
+
+    def take(self, index: int) -> None:
+        """Count on a label at one point: a rank-one update, in Potter's square-root form."""
+        own = self._factors[:, index].copy()
+        total = 1 + own @ own
+        shared = own @ self._factors
+        self._factors -= np.outer(own / (total + np.sqrt(total)), shared)
+        self.variance = np.maximum(self.variance - shared**2 / total, 0)
+
+
+def constant_errors(model: Model, points: Floats) -> Floats:
+    """How the prediction at each point moves with each independent error of the constants."""
+    covariance = np.array(model.covariance)
+    if not covariance.size or not np.isfinite(covariance).all():
+        return np.zeros((0, len(points)))
+    sizes = np.sqrt(np.abs(covariance.diagonal())).clip(1e-150)  # constants differ by many orders of magnitude
+    variances, directions = np.linalg.eigh(covariance / np.outer(sizes, sizes))
+    return (directions * np.sqrt(variances.clip(0))).T @ (model.formula.gradient(points) * sizes).T
+
+
+def _factors(models: Sequence[Model], points: Floats) -> Floats:
+    weights = np.array([model.support for model in models]) ** _TEMPER + 1e-3
+    weights /= weights.sum()
+    with np.errstate(all="ignore"):
+        values = np.array([model.predict(points) for model in models])
+        consensus = _weighted_median(values, weights)
+        deviation = models[0].noise.deviation(consensus)
+        departures = np.nan_to_num((values - consensus) / deviation, nan=CAP).clip(-CAP, CAP)
+        errors = [_capped(constant_errors(model, points) / deviation) for model in models]
+    roots = np.sqrt(weights)
+    return np.vstack([roots[:, None] * departures, *map(np.multiply, roots, errors)])
+
+
+def _capped(errors: Floats) -> Floats:
+    errors = np.nan_to_num(errors).clip(-1e100, 1e100)
+    return errors * np.minimum(1, CAP / np.linalg.norm(errors, axis=0))
+
+
+def _weighted_median(values: Floats, weights: Floats) -> Floats:
+    order = np.argsort(values, axis=0)
+    mass = np.cumsum(weights[order] * np.isfinite(np.take_along_axis(values, order, axis=0)), axis=0)
+    columns = np.arange(values.shape[1])
+    return values[order[(mass >= mass[-1] / 2).argmax(axis=0), columns], columns]

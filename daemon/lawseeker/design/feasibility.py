@@ -1,0 +1,35 @@
+"""Learns where the experiment cannot be done from the points where it could and could not."""
+
+import numpy as np
+from numpy.random import Generator
+
+from lawseeker.design.gaussian_process import MAX_ROWS, GaussianProcess
+from lawseeker.design.sampling import thin
+from lawseeker.design.situation import Situation
+from lawseeker.formula.arrays import Flags, Floats
+
+_SAFE = 1.0  # how many standard deviations a point must lie on the feasible side
+_BLUR = 0.2  # the noise that lets a smooth process pass for a step
+
+
+class Feasibility:
+    """Regresses +1 for a label and -1 for an infeasible point, and reads the sign with its certainty."""
+
+    def __init__(self, situation: Situation, rng: Generator) -> None:
+        self._space = situation.space
+        self._process = None
+        if len(situation.infeasible) and len(situation.labelled):
+            good, bad = (thin(rows, MAX_ROWS // 2, rng) for rows in (situation.labelled, situation.infeasible))
+            signs = np.repeat([1.0, -1.0], [len(good), len(bad)])
+            self._process = GaussianProcess(self._space.to_unit(np.vstack([good, bad])), signs, least_noise=_BLUR)
+
+    def safe(self, points: Floats, at_least: int = 0) -> Flags:
+        """Which points are likely to be feasible. If too few are, the `at_least` likeliest pass."""
+        if self._process is None:
+            return np.ones(len(points), bool)
+        blocks = np.array_split(self._space.to_unit(points), len(points) // 4096 + 1)
+        mean, variance = np.hstack([self._process.predict(block) for block in blocks])
+        margin = mean / np.sqrt(variance + _BLUR**2)
+        safe = margin >= _SAFE
+        safe[np.argsort(-margin)[:at_least]] = True
+        return safe

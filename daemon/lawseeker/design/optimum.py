@@ -1,0 +1,51 @@
+"""The best conditions, as far as the labels tell."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from lawseeker.design.climbing import climb
+from lawseeker.design.errors import DesignError
+from lawseeker.design.feasibility import Feasibility
+from lawseeker.design.sampling import sample
+from lawseeker.design.situation import Situation
+from lawseeker.design.surrogate import surrogates
+from lawseeker.formula.arrays import Floats
+
+_LEAST_LABELS = 2
+
+
+class Optimum(NamedTuple):
+    point: Floats
+    value: float
+    low: float  # low and high bound the noise-free value at the point, with 95% belief
+    high: float
+    from_formula: bool  # false if no formula describes the labels better than a smooth surface does
+
+
+def optimum(situation: Situation, rng: Generator) -> Optimum:
+    """The allowed and feasible point where the first output is predicted to be best."""
+    from scipy.special import stdtrit
+
+    if situation.goal == "discover":
+        raise DesignError("an optimum needs a goal: set the study's goal to 'minimize' or 'maximize'")
+    output = situation.outputs[0]
+    if len(output.data) < _LEAST_LABELS:
+        raise DesignError(f"an optimum needs at least {_LEAST_LABELS} labels, and there are {len(output.data)}")
+    situation = situation.pin({})
+    space, sign = situation.space, situation.sign
+    surrogate = surrogates(space, output, sign)[0]
+    feasibility = Feasibility(situation, rng)
+    measured = space.complete(surrogate.inputs.copy())
+    starts = np.vstack([measured[space.allows(measured)], sample(space, 2000, rng, edges=0.5)])
+
+    def height(points: Floats) -> Floats:
+        return np.where(feasibility.safe(points), -surrogate.predict(points)[0], -np.inf)
+
+    points, _ = climb(space, height, starts, rng, rounds=30)
+    (mean,), (variance,) = surrogate.predict(points[:1])
+    freedom = surrogate.models[0].freedom if surrogate.models else len(output.data) - 1
+    value, margin = float(sign * mean), float(stdtrit(max(freedom, 1), 0.975)) * math.sqrt(variance)
+    return Optimum(points[0], value, value - margin, value + margin, bool(surrogate.models))

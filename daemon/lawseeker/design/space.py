@@ -1,0 +1,129 @@
+"""The points that may be asked for. A point is a row with one column for each variable."""
+
+import copy
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from lawseeker.design.constraints import Constraint, parse_constraint
+from lawseeker.design.errors import DesignError
+from lawseeker.design.variable import MAX_MAGNITUDE, Variable
+from lawseeker.formula.arrays import Flags, Floats
+
+MAX_CONSTRAINTS = 100
+
+
+class _Solved(NamedTuple):
+    """A variable that the equalities determine: `total - weights @ point`, where only free variables weigh."""
+
+    column: int
+    weights: Floats
+    total: float
+
+
+class Space:
+    """Variables and constraints. Building it checks their form; `sampling.sample` finds out if they can be met."""
+
+    def __init__(self, variables: Sequence[Variable], constraints: Sequence[str] = ()) -> None:
+        if not any(variable.controlled for variable in variables):
+            raise DesignError("a study needs at least one variable that can be controlled")
+        if len(constraints) > MAX_CONSTRAINTS:
+            raise DesignError(f"a study has at most {MAX_CONSTRAINTS} constraints, not {len(constraints)}")
+        self.variables = tuple(variables)
+        self.names = tuple(variable.name for variable in variables)
+        self.lows = np.array([variable.low for variable in variables])
+        self.highs = np.array([variable.high for variable in variables])
+        self.controlled = np.array([variable.controlled for variable in variables])
+        self.constraints = tuple(each for text in constraints for each in parse_constraint(text, self.names))
+        self.pinned: dict[int, float] = {}
+        self._scales = [self._usual_difference(constraint) for constraint in self.constraints]
+        self._equalities = [c.linear_form(self.lows, self.highs) for c in self.constraints if c.comparison == "=="]
+        self._solved = self._solve_equalities()
+
+    def __len__(self) -> int:
+        return len(self.variables)
+
+    def column(self, name: str) -> int:
+        if name not in self.names:
+            raise DesignError(f"{name!r} is not one of the variables ({', '.join(self.names)})")
+        return self.names.index(name)
+
+    def pin(self, values: Mapping[str, float]) -> Self:
+        """This space with some variables held at given values. Distances in it stay as they were."""
+        narrowed = copy.copy(self)
+        narrowed.pinned = self.pinned | {self.column(name): float(value) for name, value in values.items()}
+        for column, value in narrowed.pinned.items():
+            variable = self.variables[column]
+            if not abs(value) <= MAX_MAGNITUDE or (variable.controlled and not variable.allows(np.array(value))):
+                raise DesignError(f"cannot fix {variable.name} at {value:g}: that is outside its bounds or its steps")
+        narrowed._solved = narrowed._solve_equalities()
+        return narrowed
+
+    @property
+    def free(self) -> list[int]:
+        """The columns that are neither pinned nor determined by an equality."""
+        bound = self.pinned.keys() | {solved.column for solved in self._solved}
+        return [column for column in range(len(self)) if column not in bound]
+
+    @property
+    def size(self) -> float:
+        """The number of combinations of the free variables, before constraints."""
+        return math.prod(float(self.variables[column].levels) for column in self.free)
+
+    def to_unit(self, points: Floats) -> Floats:
+        return np.column_stack([variable.to_unit(points[:, j]) for j, variable in enumerate(self.variables)])
+
+    def from_unit(self, unit: Floats) -> Floats:
+        """Rounded points with the pins and equalities applied. They may still breach constraints."""
+        return self.complete(np.column_stack([v.from_unit(unit[:, j]) for j, v in enumerate(self.variables)]))
+
+    def complete(self, points: Floats) -> Floats:
+        """Overwrite the columns that are not free."""
+        for column, value in self.pinned.items():
+            points[:, column] = value
+        for column, weights, total in self._solved:
+            points[:, column] = self.variables[column].snap(total - points @ weights)
+        return points
+
+    def breaches(self, points: Floats) -> Floats:
+        """How far each point is from meeting each constraint: constraints × points, zero where it is met."""
+        misses = [each.breach(points, scale) for each, scale in zip(self.constraints, self._scales, strict=True)]
+        return np.reshape(misses, (len(misses), len(points)))
+
+    def allows(self, points: Floats, *, on_grid: bool = True) -> Flags:
+        """Whether each point meets the bounds, pins and constraints, and with `on_grid` the steps too."""
+        allowed = ~self.breaches(points).any(axis=0)
+        for column in np.flatnonzero(self.controlled):
+            variable, values = self.variables[column], points[:, column]
+            if column in self.pinned:
+                allowed &= np.isclose(values, self.pinned[column], rtol=1e-12, atol=0)
+            else:
+                allowed &= variable.allows(values) if on_grid else (variable.low <= values) & (values <= variable.high)
+        return allowed
+
+    def _usual_difference(self, constraint: Constraint) -> float:
+        probes = self.lows + (self.highs - self.lows) * np.random.default_rng(0).random((32, len(self)))
+        sizes = np.abs(constraint.difference(probes))
+        sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
+        return float(np.median(sizes)) if len(sizes) else 1.0
+
+    def _solve_equalities(self) -> list[_Solved]:
+        """Gauss-Jordan elimination. Each equality determines its finest variable, and of those the widest."""
+        rows = np.array([[*weights, total] for weights, total in self._equalities])
+        spans = self.highs - self.lows
+        grains = np.array([span / max(v.levels - 1, 1) for v, span in zip(self.variables, spans, strict=True)])
+        movable = [column for column in np.flatnonzero(self.controlled).tolist() if column not in self.pinned]
+        pivots = {}
+        for index, (original, _) in enumerate(self._equalities):
+            weights = np.abs(rows[index, :-1])
+            reach = weights * spans
+            if options := [column for column in movable if reach[column] > 1e-9 * (np.abs(original) @ spans)]:
+                column = pivots[index] = min(options, key=lambda j: (weights[j] * grains[j], -reach[j]))
+                pivot_row = rows[index] / rows[index, column]
+                rows -= np.outer(rows[:, column], pivot_row)
+                rows[index] = pivot_row
+        for index, column in pivots.items():
+            rows[index, column] = 0
+        return [_Solved(column, rows[index, :-1], rows[index, -1]) for index, column in pivots.items()]

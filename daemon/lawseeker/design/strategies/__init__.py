@@ -1,0 +1,1 @@
+"""The ways of choosing a point, each behind the interface of `strategy.Strategy`."""

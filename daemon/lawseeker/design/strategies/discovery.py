@@ -1,0 +1,46 @@
+"""The default way to find a law: measure where the rivals are in doubt, and away from what is measured."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from lawseeker.design.diversity import Coverage
+from lawseeker.design.doubt import Doubt
+from lawseeker.design.strategies.strategy import Strategy
+from lawseeker.formula.arrays import Floats
+
+_CURIOSITY = 0.1  # doubt, as a variance in units of the noise, that no agreement among the rivals removes
+
+
+class Discovery(Strategy):
+    """Without models, or with an exact leader, there is no doubt to follow, and the points fill the space."""
+
+    draws = 1500
+    edges = 0.6
+
+    def score(self, points: Floats) -> Floats:
+        return _worth(*self._survey(points))
+
+    def rank(self, points: Floats) -> Iterator[int]:
+        coverage, doubts = self._survey(points)
+        waiting = np.ones(len(points), bool)
+        for _ in points:
+            index = int(np.where(waiting, _worth(coverage, doubts), -1).argmax())
+            yield index
+            waiting[index] = False
+            coverage.take(index)
+            for doubt in doubts:
+                doubt.take(index)
+
+    def _survey(self, points: Floats) -> tuple[Coverage, list[Doubt]]:
+        pending = self.situation.pending
+        rivals = [output.models for output in self.situation.outputs]
+        doubts = [Doubt(models, points, pending) for models in rivals if models and not models[0].exact]
+        return Coverage(self.space.to_unit(points), self.landmarks), doubts
+
+
+def _worth(coverage: Coverage, doubts: list[Doubt]) -> Floats:
+    room = coverage.distance * (coverage.gap + 1e-3)
+    if not doubts:
+        return room
+    return sum(np.sqrt(_CURIOSITY + doubt.variance) for doubt in doubts) * room**0.25
