@@ -1,0 +1,113 @@
+"""Independent runs of evolution on one problem, a step at a time."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+import numpy as np
+
+from lawseeker.fitting.problem import Problem
+from lawseeker.formula import operators as op
+from lawseeker.formula.evaluator import padded
+from lawseeker.formula.formula import Formula
+from lawseeker.formula.randomness import new_stream
+from lawseeker.formula.tree import Node, apply, constant, variable
+from lawseeker.search.evolution.alphabet import new_alphabet
+from lawseeker.search.evolution.generations import CAPACITY, ELITES, MOST_SEEDS, evolve, new_nursery
+from lawseeker.search.evolution.learning import Schooling, new_school
+from lawseeker.search.evolution.pool import ERROR, LONGEST, Pool, joined, new_pool, phenotype, pool_of
+from lawseeker.search.evolution.selection import take_layers
+from lawseeker.search.settings import Settings
+
+RUNS = 4
+GENERATIONS = 1000  # after which a run starts afresh
+_STEP_WORK = 2.4e6  # in evaluations of one node on few rows
+_ROWS_THAT_DOUBLE_WORK = 100
+_BISON_SHARE, _BISON_ITERATIONS = 0.03, 3
+_POLISH_SHARE, _POLISH_STEPS = 0.1, 5
+
+
+class Evolution:
+    """`seeds` come best first, and the first few dozen that the settings' operators can write join every run."""
+
+    def __init__(self, problem: Problem, seeds: Sequence[Formula], settings: Settings, rng: np.random.Generator):
+        groups = settings.groups[: op.MAX_VARIABLES - len(problem.columns)]
+        self._atoms = [variable(column) for column in range(len(problem.columns))] + [group.tree for group in groups]
+        self._problem = _with_columns(problem, groups)
+        self._label_squares = float(np.square(problem.labels * problem.weights).sum()) or 1.0
+        self._alphabet = new_alphabet(settings.operators, self._problem.columns)
+        self._seeds = pool_of(list(islice(_usable(seeds, settings.operators), MOST_SEEDS)))
+        self._school, self._nursery, self._stream = new_school(), new_nursery(), new_stream(rng)
+        self._runs, self._ages = [new_pool(CAPACITY) for _ in range(RUNS)], [0] * RUNS
+        self._best = new_pool(2 * ELITES)
+        self._steps = 0
+        self.schooling = _schooling(settings)
+        self.candidates = 0  # programs scored so far
+        self.nodes = 0  # in all those programs
+
+    def step(self) -> list[Formula]:
+        """Evolve for a fixed amount of work, and return the best Pareto layers so far, each formula as `c*f + c`."""
+        turn = self._steps % RUNS
+        self._steps += 1
+        run = self._runs[turn]
+        if self._ages[turn] >= GENERATIONS:
+            run.members[0] = self._ages[turn] = 0
+        work = _STEP_WORK / (1 + self._problem.rows / _ROWS_THAT_DOUBLE_WORK)
+        tally = evolve(
+            run,
+            self._seeds,
+            self._problem,
+            self._label_squares,
+            self._alphabet,
+            self.schooling,
+            self._school,
+            self._nursery,
+            work,
+            self._stream,
+        )
+        self._ages[turn] += tally.generations
+        self.candidates += tally.candidates
+        self.nodes += tally.nodes
+        take_layers(joined(self._best, run), self._best, ELITES, self._nursery.seen, self._nursery.least)
+        return list(self._aligned(self._best))
+
+    def _aligned(self, pool: Pool) -> Iterator[Formula]:
+        for member in np.argsort(pool.fits[: pool.members[0], ERROR], kind="stable"):
+            _, scale, offset = pool.fits[member]
+            body = phenotype(pool, member).tree.substitute(self._atoms)
+            tree = apply(op.ADD, apply(op.MULTIPLY, constant(scale), body), constant(offset))
+            if sum(1 for _ in tree.postfix()) <= op.MAX_LENGTH:
+                yield Formula.from_tree(tree)
+
+
+def _schooling(settings: Settings) -> Schooling:
+    herding, polishing = settings.tuning in ("both", "bison"), settings.tuning in ("both", "levenberg")
+    return Schooling(
+        bison_share=_BISON_SHARE * herding,
+        bison_iterations=_BISON_ITERATIONS,
+        polish_share=_POLISH_SHARE * polishing,
+        polish_steps=_POLISH_STEPS * polishing,
+        lamarckian=settings.inheritance == "lamarck",
+    )
+
+
+def _with_columns(problem: Problem, groups: Sequence[Formula]) -> Problem:
+    inputs = problem.columns.T
+    return problem._replace(columns=padded(np.vstack([problem.columns, *(group.evaluate(inputs) for group in groups)])))
+
+
+def _usable(seeds: Sequence[Formula], operators: Sequence[int]) -> Iterator[Formula]:
+    for seed in seeds:
+        body = Formula.from_tree(_unaligned(seed.tree))
+        if body.size <= LONGEST and (op.NAMES.keys() & body.codes).issubset(operators):
+            yield body
+
+
+def _unaligned(tree: Node) -> Node:
+    """The tree without the outer scales and offsets that alignment puts back."""
+    if op.ADD <= tree.code <= op.DIVIDE:
+        left, right = tree.children
+        if right.is_numeric:
+            return _unaligned(left)
+        if left.is_numeric and tree.code != op.DIVIDE:
+            return _unaligned(right)
+    return tree
