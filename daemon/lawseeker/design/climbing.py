@@ -22,7 +22,7 @@ def climb(
         strides = rng.normal(size=(_CLOUD, len(space))) * reach * np.exp(rng.normal(size=(_CLOUD, 1)))
         strides *= rng.random(strides.shape) < rng.choice([0.4, 1.0], (_CLOUD, 1))
         cloud = space.from_unit((rng.choice(leaders, _CLOUD) + strides).clip(0, 1))
-        cloud = cloud[~space.breaches(cloud).any(axis=0)]
+        cloud = cloud[space.meets_constraints(cloud)]
         points, heights = np.vstack([points, cloud]), np.concatenate([heights, height(cloud)])
     order = np.argsort(-heights)
     return points[order], heights[order]

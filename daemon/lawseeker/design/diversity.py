@@ -17,11 +17,11 @@ def nearest_distance(points: Floats, taken: Floats) -> Floats:
     return np.sqrt(np.maximum((points**2).sum(axis=1) - 2 * closeness, 0))
 
 
-def mean_correlation(points: Floats, taken: Floats) -> Floats:
-    """Haut's Algorithm 3: the mean of Pearson's R² between a point's coordinates and those of each taken point."""
+def correlations(points: Floats, taken: Floats) -> Floats:
+    """The sum over the taken points of Pearson's R² between their coordinates and each point's."""
     own, others = _directions(points), _directions(taken)
-    correlation = ((own @ (others.T @ others)) * own).sum(axis=1) / max(len(taken), 1)
-    return np.where(own.any(axis=1), correlation, 1.0)  # R is undefined for equal coordinates, which must not win
+    total = ((own @ (others.T @ others)) * own).sum(axis=1)
+    return np.where(own.any(axis=1), total, len(taken))  # R is undefined for equal coordinates, which must not win
 
 
 class Coverage:

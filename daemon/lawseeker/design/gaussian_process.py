@@ -37,7 +37,7 @@ class GaussianProcess:
         self._whitener = solve_triangular(factor, np.eye(len(unit)), lower=True)
         self._whitened = self._whitener @ values
         # The negative log-likelihood of the values, in nats.
-        self.surprise = _gaussian_surprise(self._whitened @ self._whitened, factor)
+        self.surprise = _gaussian_surprise(float(self._whitened @ self._whitened), factor)
 
     def predict(self, unit: Floats) -> tuple[Floats, Floats]:
         """The mean and the variance of the noise-free value at each point."""
@@ -71,7 +71,7 @@ class GaussianProcess:
         stretch = pull * (5 / 6 * squares[1]) * (1 + reach) * np.exp(-reach)
         gradient = np.concatenate([np.tensordot(parts, pull), np.tensordot(stretch, gaps) / squares[3:]])
         offsets = (logs - self._prior_mean) / self._prior_width
-        surprise = _gaussian_surprise(weights @ values, np.linalg.cholesky(matrix))
+        surprise = _gaussian_surprise(float(weights @ values), np.linalg.cholesky(matrix))
         return surprise + offsets @ offsets / 2, gradient + offsets / self._prior_width
 
 

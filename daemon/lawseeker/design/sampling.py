@@ -1,9 +1,11 @@
 """Random points that a space allows, however small a part of its box that is."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from lawseeker.design.errors import ImpossibleSpace
 from lawseeker.design.space import Space
@@ -45,7 +47,7 @@ def grid(space: Space) -> Floats:
         variable = space.variables[column]
         ranks, rank = np.divmod(ranks, int(variable.levels))
         points[:, column] = variable.level(rank)
-    allowed = ~space.breaches(space.complete(points)).any(axis=0)
+    allowed = space.meets_constraints(space.complete(points))
     if not allowed.any():
         raise _impossible(space, points)
     return points[allowed]
@@ -61,7 +63,7 @@ def unseen(points: Floats, seen: Floats) -> Flags:
     return fresh[len(seen) :]
 
 
-def thin(rows: Floats, limit: int, rng: Generator) -> Floats:
+def thin(rows: NDArray[Any], limit: int, rng: Generator) -> NDArray[Any]:
     """At most `limit` of the rows, drawn at random."""
     return rows if len(rows) <= limit else rng.choice(rows, limit, replace=False)
 

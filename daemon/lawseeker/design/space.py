@@ -92,10 +92,13 @@ class Space:
         misses = [each.breach(points, scale) for each, scale in zip(self.constraints, self._scales, strict=True)]
         return np.reshape(misses, (len(misses), len(points)))
 
+    def meets_constraints(self, points: Floats) -> Flags:
+        return self.breaches(points).sum(axis=0) == 0
+
     def allows(self, points: Floats, *, on_grid: bool = True) -> Flags:
         """Whether each point meets the bounds, pins and constraints, and with `on_grid` the steps too."""
-        allowed = ~self.breaches(points).any(axis=0)
-        for column in np.flatnonzero(self.controlled):
+        allowed = self.meets_constraints(points)
+        for column in np.flatnonzero(self.controlled).tolist():
             variable, values = self.variables[column], points[:, column]
             if column in self.pinned:
                 allowed &= np.isclose(values, self.pinned[column], rtol=1e-12, atol=0)

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import functools
 import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from lawseeker.design.doubt import constant_errors
 from lawseeker.design.gaussian_process import MAX_ROWS, GaussianProcess
 from lawseeker.design.situation import Output
 from lawseeker.design.space import Space
@@ -16,6 +20,23 @@ if TYPE_CHECKING:
     from lawseeker.fitting.model import Model
 
 _NODE_COST = 2.0  # nats
+
+
+@dataclass
+class Belief:
+    """A joint normal belief about the values at a fixed set of points."""
+
+    mean: Floats
+    variance: Floats
+    covariance: Callable[[int], Floats]  # between each point and one of them, before any is taken
+    noise: float
+    _learned: list[Floats] = field(default_factory=list)
+
+    def take(self, index: int) -> None:
+        """Count on a label at one point."""
+        shared = self.covariance(index) - sum(line * line[index] for line in self._learned)
+        self._learned.append(shared / math.sqrt(max(shared[index], self.variance[index]) + self.noise**2))
+        self.variance = np.maximum(self.variance - self._learned[-1] ** 2, 0)
 
 
 class Surrogate:
@@ -35,14 +56,26 @@ class Surrogate:
 
     def predict(self, points: Floats) -> tuple[Floats, Floats]:
         """The mean and variance of the noise-free value. The mean is infinite where the formula is undefined."""
-        mean, variance = self.process.predict(self.space.to_unit(points))
-        law = self._law(points)
-        mean, variance = law + self._offset + self.scale * mean, self.scale**2 * variance
+        belief = self.belief(points)
+        return belief.mean, belief.variance
+
+    def belief(self, points: Floats) -> Belief:
+        unit, law = self.space.to_unit(points), self._law(points)
+        mean, variance = self.process.predict(unit)
+        mean = law + self._offset + self.scale * mean
         with np.errstate(all="ignore"):
+            errors = [np.zeros((0, len(points)))]
             for model in self.models:
-                squares = (self._sign * model.predict(points) - law) ** 2 + model.uncertainty(points) ** 2
-                variance += model.support * np.fmin(squares, self.spread**2)
-        return np.where(np.isfinite(mean), mean, np.inf), variance
+                lines = np.vstack([self._sign * model.predict(points) - law, constant_errors(model, points)])
+                errors.append(math.sqrt(model.support) * np.nan_to_num(lines).clip(-self.spread, self.spread))
+        factors = np.vstack(errors)
+        explained = functools.cache(lambda: self.process.explained(unit))
+
+        def covariance(index: int) -> Floats:
+            return self.scale**2 * self.process.covariance(unit, explained(), index) + factors[:, index] @ factors
+
+        variance = self.scale**2 * variance + (factors**2).sum(axis=0)
+        return Belief(np.where(np.isfinite(mean), mean, np.inf), variance, covariance, self.scale * self.process.noise)
 
     def _law(self, points: Floats) -> Floats:
         return self._sign * self.models[0].predict(points) if self.models else np.zeros(len(points))

@@ -6,7 +6,7 @@ import numpy as np
 
 from lawseeker.design.diversity import Coverage
 from lawseeker.design.doubt import Doubt
-from lawseeker.design.strategies.strategy import Strategy
+from lawseeker.design.strategies.strategy import Strategy, greedily
 from lawseeker.formula.arrays import Floats
 
 _CURIOSITY = 0.1  # doubt, as a variance in units of the noise, that no agreement among the rivals removes
@@ -23,11 +23,8 @@ class Discovery(Strategy):
 
     def rank(self, points: Floats) -> Iterator[int]:
         coverage, doubts = self._survey(points)
-        waiting = np.ones(len(points), bool)
-        for _ in points:
-            index = int(np.where(waiting, _worth(coverage, doubts), -1).argmax())
+        for index in greedily(lambda: _worth(coverage, doubts), len(points)):
             yield index
-            waiting[index] = False
             coverage.take(index)
             for doubt in doubts:
                 doubt.take(index)

@@ -1,19 +1,46 @@
 """The strategies by name."""
 
 from collections.abc import Callable
+from functools import partial
 
 from numpy.random import Generator
 
+from lawseeker.design import uncertainty
 from lawseeker.design.errors import DesignError
 from lawseeker.design.situation import Situation
 from lawseeker.design.space import Space
 from lawseeker.design.strategies.discovery import Discovery
+from lawseeker.design.strategies.diverse import Correlation, Distance
+from lawseeker.design.strategies.improvement import Improvement
+from lawseeker.design.strategies.pareto import Nsga2, Pareto
+from lawseeker.design.strategies.passive import Normal, Uniform
 from lawseeker.design.strategies.strategy import Strategy
+from lawseeker.design.strategies.uncertain import Uncertainty, differential_search, local_search
 
 DEFAULT = "auto"
 
+
+def _automatic(situation: Situation, rng: Generator) -> Strategy:
+    steering = situation.goal != "discover" and len(situation.outputs[0].data) > len(situation.space.free) + 1
+    return (Improvement if steering else Discovery)(situation, rng)
+
+
+_locally = partial(Uncertainty, optimiser=local_search)
+
 STRATEGIES: dict[str, Callable[[Situation, Generator], Strategy]] = {
-    DEFAULT: Discovery,
+    DEFAULT: _automatic,
+    "uniform": Uniform,
+    "normal": Normal,
+    "std_over_mean": partial(_locally, measure=uncertainty.std_over_mean),
+    "trimmed_std_over_trimmed_mean": partial(_locally, measure=uncertainty.trimmed_std_over_trimmed_mean),
+    "std_over_trimmed_mean": partial(_locally, measure=uncertainty.std_over_trimmed_mean),
+    "std": partial(_locally, measure=uncertainty.std),
+    "entropy_minimize": partial(_locally, measure=uncertainty.entropy),
+    "entropy_de": partial(Uncertainty, measure=uncertainty.entropy, optimiser=differential_search),
+    "distance": Distance,
+    "correlation": Correlation,
+    "pareto": Pareto,
+    "nsga2": Nsga2,
 }
 
 

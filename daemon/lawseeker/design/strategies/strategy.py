@@ -1,7 +1,7 @@
 """The interface of every way of choosing a point."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import islice
 
@@ -15,6 +15,15 @@ from lawseeker.formula.arrays import Flags, Floats
 
 _CHOICE = 0.05  # the least share of the candidates that the fear of infeasibility leaves to choose from
 _LANDMARKS = 2000  # the most taken points that distances are measured to
+
+
+def greedily(scores: Callable[[], Floats], count: int) -> Iterator[int]:
+    """Each of `count` indices once: every time the best of the rest, by finite scores that may change in between."""
+    waiting = np.ones(count, bool)
+    for _ in range(count):
+        index = int(np.where(waiting, scores(), -np.inf).argmax())
+        waiting[index] = False
+        yield index
 
 
 class Strategy(ABC):
@@ -57,7 +66,7 @@ class Strategy(ABC):
 
     def open(self, points: Floats) -> Floats:
         """Those of the rounded points that meet the constraints, are new, and are likely to be feasible."""
-        points = points[~self.space.breaches(points).any(axis=0) & self.untaken(points)]
+        points = points[self.space.meets_constraints(points) & self.untaken(points)]
         return points[self.feasibility.safe(points)]
 
     def untaken(self, points: Floats) -> Flags:
