@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from lawseeker.design.diversity import Coverage, correlations, nearest_distance
 from lawseeker.design.strategies.strategy import Strategy, greedily
 from lawseeker.formula.arrays import Floats
@@ -30,7 +28,7 @@ class Correlation(Strategy):
 
     def rank(self, points: Floats) -> Iterator[int]:
         unit = self.space.to_unit(points)
-        total = correlations(unit, self.landmarks)
-        for index in greedily(lambda: np.negative(total), len(points)):
+        scores = -correlations(unit, self.landmarks)
+        for index in greedily(scores.view, len(points)):
             yield index
-            total += correlations(unit, unit[[index]])
+            scores -= correlations(unit, unit[[index]])
