@@ -1,0 +1,102 @@
+"""LaTeX for math mode, which needs no package."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from lawseeker.formula import operators as op
+from lawseeker.formula.exports.identifiers import greek_name
+from lawseeker.formula.exports.notation import ATOM, POWER, PRODUCT, Notation, Term
+from lawseeker.formula.formula import Formula
+from lawseeker.formula.printer import rounded
+from lawseeker.formula.tree import Node
+
+_GREEK = re.compile(
+    "alpha|beta|gamma|delta|epsilon|zeta|eta|theta|iota|kappa|lambda|mu|nu|xi|pi|rho|sigma|tau|upsilon|phi|chi|psi|omega"
+    "|Gamma|Delta|Theta|Lambda|Xi|Pi|Sigma|Upsilon|Phi|Psi|Omega"
+)
+_SUBSCRIPTED = re.compile(r"([^_]+)_([^_]+)|([^_\d]+)(\d+)")
+_FUNCTIONS = {"log": "ln", "asin": "arcsin", "acos": "arccos", "atan": "arctan"}
+
+
+def to_latex(formula: Formula, names: Sequence[str], errors: Sequence[float] = ()) -> str:
+    """The expression for people: each free constant has the digits that its standard error supports."""
+    errors = errors or [0.0] * len(formula.constants)
+    return _Latex(latex_symbols(names), errors).write(formula)
+
+
+def latex_source(formula: Formula, names: Sequence[str], output: str) -> str:
+    """The whole equation, at full precision."""
+    *symbols, result = latex_symbols([*names, output])
+    return f"{result} = {_Latex(symbols).write(formula)}"
+
+
+def latex_symbols(names: Sequence[str]) -> list[str]:
+    """Names as a physicist writes them: `theta_0` has a Greek letter and a subscript. No two look the same."""
+    symbols = [_symbol(name) for name in names]
+    uses = Counter(symbols)
+    return [
+        rf"\mathit{{{_escaped(name)}}}" if uses[symbol] > 1 and name.isascii() and len(name) > 1 else symbol
+        for name, symbol in zip(names, symbols, strict=True)
+    ]
+
+
+def _symbol(name: str) -> str:
+    name = unicodedata.normalize("NFKC", name)
+    if found := _SUBSCRIPTED.fullmatch(name):
+        return f"{_word(found[1] or found[3])}_{{{_word(found[2] or found[4])}}}"
+    return _word(name)
+
+
+def _word(word: str) -> str:
+    if _GREEK.fullmatch(word):
+        return "\\" + word
+    pieces = []
+    for piece in filter(None, re.split("([Α-ω])", word)):
+        if len(piece) == 1 and _GREEK.fullmatch(letter := greek_name(piece) or ""):
+            pieces.append("\\" + letter)
+        elif re.fullmatch(r"[A-Za-z]|[0-9]+", piece):
+            pieces.append(piece)
+        else:
+            pieces.append(rf"\{'mathrm' if piece.isascii() else 'textrm'}{{{_escaped(piece)}}}")
+    return pieces[0] if len(pieces) == 1 else f"{{{' '.join(pieces)}}}"
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"[\W_]", r"\\_", text)
+
+
+class _Latex(Notation):
+    brackets = (r"\left(", r"\right)")
+
+    def __init__(self, symbols: Sequence[str], errors: Iterable[float] | None = None) -> None:
+        """With the errors of the free constants, numbers are rounded."""
+        super().__init__(symbols)
+        self.pi = None if r"\pi" in symbols else r"\pi"
+        self._errors = None if errors is None else iter(errors)
+
+    def magnitude(self, leaf: Node) -> Term:
+        if self._errors is None:
+            digits = super().magnitude(leaf).text
+        else:
+            digits = rounded(abs(leaf.value), next(self._errors) if leaf.code == op.CONSTANT else 0.0)
+        mantissa, _, exponent = digits.partition("e")
+        return Term(rf"{mantissa} \times 10^{{{int(exponent)}}}", PRODUCT) if exponent else Term(mantissa)
+
+    def call(self, function: str, argument: Term) -> Term:
+        if function == "sqrt":
+            return Term(rf"\sqrt{{{self.operand(argument)}}}", POWER)
+        return Term("\\" + _FUNCTIONS.get(function, function) + self.operand(argument).join(self.brackets), POWER)
+
+    def product(self, left: Term, right: Term) -> Term:
+        second = self.operand(right, PRODUCT)
+        # Side by side, two numbers would read as one, and a number and a fraction as a mixed number.
+        times = r"\cdot" if re.match(r"(\\frac\{)*\d", second) else r"\,"
+        return Term(f"{self.operand(left, PRODUCT)} {times} {second}", PRODUCT)
+
+    def quotient(self, left: Term, right: Term) -> Term:
+        return Term(rf"\frac{{{self.operand(left)}}}{{{self.operand(right)}}}", POWER)
+
+    def power(self, base: Term, exponent: Term) -> Term:
+        return Term(f"{self.operand(base, ATOM)}^{{{self.operand(exponent)}}}", POWER)

@@ -1,0 +1,26 @@
+"""A cell formula for Excel, LibreOffice and the like. It holds cell references, and none of the user's text."""
+
+from collections.abc import Sequence
+from string import ascii_uppercase
+
+from lawseeker.formula.exports.notation import Notation, Term
+from lawseeker.formula.formula import Formula
+
+_CELLS = [f"{first}{second}2" for first in ("", *ascii_uppercase) for second in ascii_uppercase]
+
+
+class _Spreadsheet(Notation):
+    to_the = "^"
+    pi = "PI()"
+
+    def negated(self, term: Term) -> str:
+        # A spreadsheet reads -x^2 as (-x)^2.
+        return f"-({term.text})" if "^" in term.text else super().negated(term)
+
+    def call(self, function: str, argument: Term) -> Term:
+        return super().call("LN" if function == "log" else function.upper(), argument)  # LOG is to base ten
+
+
+def spreadsheet_source(formula: Formula, names: Sequence[str], output: str) -> str:
+    """The formula for row 2 of a sheet whose first columns hold the variables, in their order, under a header."""
+    return f"={_Spreadsheet(_CELLS).write(formula)}"

@@ -1,0 +1,74 @@
+"""A SymPy expression, built from the tree because `sympify` would evaluate text and capture names such as E and I."""
+
+import math
+import operator
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
+from lawseeker.formula import operators as op
+from lawseeker.formula.exports.identifiers import python_names
+from lawseeker.formula.exports.notation import Notation, Term
+from lawseeker.formula.formula import Formula
+from lawseeker.formula.tree import Node
+
+_LARGEST_NUMERATOR, _LARGEST_DENOMINATOR = 10**6, 100
+_ARITHMETIC: dict[int, Any] = {
+    op.ADD: operator.add,
+    op.SUBTRACT: operator.sub,
+    op.MULTIPLY: operator.mul,
+    op.DIVIDE: operator.truediv,
+    op.POWER: operator.pow,
+    op.SQUARE: lambda base: base**2,
+    op.RECIPROCAL: lambda base: 1 / base,
+}
+
+
+def to_sympy(formula: Formula, names: Sequence[str]) -> Any:
+    """The expression in `sympy.Symbol(name)`. Fitted constants are floats; π and simple fractions are exact."""
+    import sympy  # takes seconds
+
+    def build(node: Node) -> Any:
+        if node.code >= op.VARIABLE:
+            return sympy.Symbol(names[node.code - op.VARIABLE])
+        if not node.is_numeric:
+            function = _ARITHMETIC.get(node.code) or getattr(sympy, op.NAMES[node.code])
+            return function(*map(build, node.children))
+        if (fraction := _simple_fraction(node)) is not None:
+            return sympy.Rational(fraction)
+        return sympy.pi if node.code == op.NUMBER and node.value == math.pi else sympy.Float(node.value)
+
+    return build(formula.tree)
+
+
+class _SymPy(Notation):
+    pi = "sympy.pi"
+
+    def magnitude(self, leaf: Node) -> Term:
+        fraction = _simple_fraction(leaf)
+        if fraction is None or fraction.denominator == 1:
+            return super().magnitude(leaf)
+        return Term(f"sympy.Rational({abs(fraction.numerator)}, {fraction.denominator})")
+
+    def call(self, function: str, argument: Term) -> Term:
+        return super().call(f"sympy.{function}", argument)
+
+
+def sympy_source(formula: Formula, names: Sequence[str], output: str) -> str:
+    """A script that builds the expression and gives it the output's name."""
+    *symbols, result = python_names([*names, output], "sympy")
+    expression = _SymPy(symbols).write(formula)
+    if "sympy." not in expression and not formula.columns:
+        expression = f"sympy.Float({expression})"
+    return (
+        "import sympy\n\n"
+        + "".join(f"{symbol} = sympy.Symbol({name!r})\n" for symbol, name in zip(symbols, names, strict=True))
+        + f"{result} = {expression}\n"
+    )
+
+
+def _simple_fraction(leaf: Node) -> Fraction | None:
+    if leaf.code != op.NUMBER or not abs(leaf.value) <= _LARGEST_NUMERATOR:
+        return None
+    fraction = Fraction(leaf.value).limit_denominator(_LARGEST_DENOMINATOR)
+    return fraction if float(fraction) == leaf.value else None
