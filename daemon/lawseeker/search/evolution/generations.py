@@ -11,7 +11,18 @@ from lawseeker.formula.program import Program
 from lawseeker.formula.randomness import Stream, below
 from lawseeker.search.evolution.alphabet import Alphabet
 from lawseeker.search.evolution.learning import School, Schooling, learn
-from lawseeker.search.evolution.pool import ERROR, LONGEST, OFFSET, SCALE, Pool, draft_copy, genotype, new_pool
+from lawseeker.search.evolution.pool import (
+    CAPACITY,
+    ERROR,
+    LONGEST,
+    OFFSET,
+    POPULATION,
+    SCALE,
+    Pool,
+    draft_copy,
+    genotype,
+    new_pool,
+)
 from lawseeker.search.evolution.selection import (
     EXACT,
     SEEN_SLOTS,
@@ -23,10 +34,7 @@ from lawseeker.search.evolution.selection import (
 )
 from lawseeker.search.evolution.variation import MUTATIONS, Edit, cross, mutate, spawn, splice
 
-POPULATION = 300
-_MUTANTS, _CROSSES, ELITES = (POPULATION * percent // 100 for percent in (79, 11, 10))  # other offspring are spawned
-MOST_SEEDS = 2 * ELITES
-CAPACITY = POPULATION + 2 * ELITES
+_MUTANTS, _CROSSES = POPULATION * 79 // 100, POPULATION * 11 // 100  # the other offspring are spawned
 _BREEDING_WORK = 20  # for one offspring, in evaluations of one node
 
 
@@ -44,6 +52,7 @@ class Tally(NamedTuple):
     generations: int
     candidates: int  # offspring that were scored
     nodes: int  # of all those offspring
+    tuned: int  # how many of them had their constants tuned
 
 
 def new_nursery() -> Nursery:
@@ -67,11 +76,11 @@ def evolve(
 ) -> Tally:
     """Breed generations in `run` for `work` evaluations of one node. An empty run starts from seeds and random code."""
     parents, children, seen = run, nursery.children, nursery.seen
-    generations = candidates = nodes = 0
+    generations = candidates = nodes = tuned = 0
     while work > 0 or generations % 2:  # an even number leaves the last generation in `run`
         if parents.members[0]:
             hold_tournaments(parents, nursery.winners, stream)
-        take_layers(parents, children, np.int64(ELITES), seen, nursery.least)
+        take_layers(parents, children, seen, nursery.least)
         for birth in range(0 if parents.members[0] else -seeds.members[0], POPULATION):
             draft = children.members[0]
             if birth < 0:
@@ -89,6 +98,7 @@ def evolve(
             work -= evaluations * (length + 4)
             candidates += 1
             nodes += length
+            tuned += evaluations > 1
             # Single precision ties errors that differ only by rounding, so that the smaller program wins.
             error = max(np.float64(np.float32(fit.misfit / label_squares)), EXACT)
             if error < np.inf and is_new_fit(error, length, seen):
@@ -99,7 +109,7 @@ def evolve(
                 children.members[0] += 1
         parents, children = children, parents
         generations += 1
-    return Tally(generations, candidates, nodes)
+    return Tally(generations, candidates, nodes, tuned)
 
 
 @helper

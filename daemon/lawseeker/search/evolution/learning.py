@@ -63,7 +63,7 @@ def learn(
         polishing = schooling.polish_steps > 0
         if _set_box(program, school.box, polishing, alphabet, stream):
             iterations = schooling.bison_iterations
-            tune(program, problem, school.herd, school.box[0], school.box[1], iterations, np.bool_(True), stream)
+            tune(program, problem, school.herd, school.box[0], school.box[1], iterations, True, stream)
             work += school.herd.shape.size * (iterations + 1)
     while True:
         evaluate(program, problem.columns, problem.tape, problem.lines)

@@ -1,7 +1,7 @@
 """One generation of programs, in flat arrays."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,6 +10,9 @@ from lawseeker.formula.compiler import helper, inlined
 from lawseeker.formula.formula import Formula
 from lawseeker.formula.program import Program
 
+POPULATION = 300
+ELITES = POPULATION // 10
+CAPACITY = POPULATION + 2 * ELITES  # a generation's offspring, after its elites or seeds
 LONGEST = 64  # nodes of an evolved program
 ALIGNMENT_NODES = 4  # the `c * c +` that may follow them
 ERROR, SCALE, OFFSET = range(3)
@@ -43,7 +46,7 @@ def pool_of(formulas: Sequence[Formula]) -> Pool:
 
 
 def joined(first: Pool, second: Pool) -> Pool:
-    halves = zip(first[1:], second[1:], strict=True)
+    halves: Iterable[tuple[Any, Any]] = zip(first[1:], second[1:], strict=True)
     matrices = (np.concatenate([one[: first.members[0]], other[: second.members[0]]]) for one, other in halves)
     return Pool(first.members + second.members, *matrices)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from operator import add
 
 import numpy as np
 
@@ -12,9 +13,9 @@ from lawseeker.formula.formula import Formula
 from lawseeker.formula.randomness import new_stream
 from lawseeker.formula.tree import Node, apply, constant, variable
 from lawseeker.search.evolution.alphabet import new_alphabet
-from lawseeker.search.evolution.generations import CAPACITY, ELITES, MOST_SEEDS, evolve, new_nursery
+from lawseeker.search.evolution.generations import Tally, evolve, new_nursery
 from lawseeker.search.evolution.learning import Schooling, new_school
-from lawseeker.search.evolution.pool import ERROR, LONGEST, Pool, joined, new_pool, phenotype, pool_of
+from lawseeker.search.evolution.pool import CAPACITY, ELITES, ERROR, LONGEST, Pool, joined, new_pool, phenotype, pool_of
 from lawseeker.search.evolution.selection import take_layers
 from lawseeker.search.settings import Settings
 
@@ -22,8 +23,8 @@ RUNS = 4
 GENERATIONS = 1000  # after which a run starts afresh
 _STEP_WORK = 2.4e6  # in evaluations of one node on few rows
 _ROWS_THAT_DOUBLE_WORK = 100
-_BISON_SHARE, _BISON_ITERATIONS = 0.03, 3
-_POLISH_SHARE, _POLISH_STEPS = 0.1, 5
+_BISON_SHARE, _BISON_ITERATIONS = 0.1, 3
+_POLISH_SHARE, _POLISH_STEPS = 0.3, 5
 
 
 class Evolution:
@@ -34,15 +35,19 @@ class Evolution:
         self._atoms = [variable(column) for column in range(len(problem.columns))] + [group.tree for group in groups]
         self._problem = _with_columns(problem, groups)
         self._label_squares = float(np.square(problem.labels * problem.weights).sum()) or 1.0
-        self._alphabet = new_alphabet(settings.operators, self._problem.columns)
-        self._seeds = pool_of(list(islice(_usable(seeds, settings.operators), MOST_SEEDS)))
+        self.alphabet = new_alphabet(settings.operators, self._problem.columns)
+        self._seeds = pool_of(list(islice(_usable(seeds, settings.operators), 2 * ELITES)))
         self._school, self._nursery, self._stream = new_school(), new_nursery(), new_stream(rng)
         self._runs, self._ages = [new_pool(CAPACITY) for _ in range(RUNS)], [0] * RUNS
-        self._best = new_pool(2 * ELITES)
+        self.best = new_pool(2 * ELITES)
         self._steps = 0
         self.schooling = _schooling(settings)
-        self.candidates = 0  # programs scored so far
-        self.nodes = 0  # in all those programs
+        self.tally = Tally(0, 0, 0, 0)
+
+    @property
+    def candidates(self) -> int:
+        """How many programs have been scored."""
+        return self.tally.candidates
 
     def step(self) -> list[Formula]:
         """Evolve for a fixed amount of work, and return the best Pareto layers so far, each formula as `c*f + c`."""
@@ -57,7 +62,7 @@ class Evolution:
             self._seeds,
             self._problem,
             self._label_squares,
-            self._alphabet,
+            self.alphabet,
             self.schooling,
             self._school,
             self._nursery,
@@ -65,10 +70,9 @@ class Evolution:
             self._stream,
         )
         self._ages[turn] += tally.generations
-        self.candidates += tally.candidates
-        self.nodes += tally.nodes
-        take_layers(joined(self._best, run), self._best, ELITES, self._nursery.seen, self._nursery.least)
-        return list(self._aligned(self._best))
+        self.tally = Tally(*map(add, self.tally, tally))
+        take_layers(joined(self.best, run), self.best, self._nursery.seen, self._nursery.least)
+        return list(self._aligned(self.best))
 
     def _aligned(self, pool: Pool) -> Iterator[Formula]:
         for member in np.argsort(pool.fits[: pool.members[0], ERROR], kind="stable"):

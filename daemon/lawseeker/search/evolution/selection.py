@@ -6,7 +6,7 @@ from lawseeker.formula.arrays import Floats, Ints
 from lawseeker.formula.compiler import helper, hot_kernel, inlined
 from lawseeker.formula.program import Program
 from lawseeker.formula.randomness import Stream, below, scramble
-from lawseeker.search.evolution.pool import ERROR, LONGEST, Pool, draft_copy, genotype
+from lawseeker.search.evolution.pool import ELITES, ERROR, LONGEST, Pool, draft_copy, genotype
 
 TOURNAMENT = 5
 EXACT = 1e-28  # the least error, below which fits differ only by rounding
@@ -33,8 +33,8 @@ def hold_tournaments(pool: Pool, winners: Ints, stream: Stream) -> None:
 
 
 @hot_kernel
-def take_layers(source: Pool, target: Pool, wanted: int, seen: Ints, least: Floats) -> None:
-    """Move whole Pareto layers, without duplicates, into an emptied `target` until it has `wanted` members.
+def take_layers(source: Pool, target: Pool, seen: Ints, least: Floats) -> None:
+    """Move whole Pareto layers, without duplicates, into an emptied `target` until it has `ELITES` members.
 
     A layer of ties is cut short at twice that number. The members that were moved are left with infinite errors.
     """
@@ -42,7 +42,7 @@ def take_layers(source: Pool, target: Pool, wanted: int, seen: Ints, least: Floa
     for slot in range(len(seen)):
         seen[slot] = 0
     moved = True
-    while moved and target.members[0] < wanted:
+    while moved and target.members[0] < ELITES:
         for length in range(LONGEST + 1):
             least[length] = np.inf
         for member in range(source.members[0]):
@@ -53,7 +53,7 @@ def take_layers(source: Pool, target: Pool, wanted: int, seen: Ints, least: Floa
         moved = False
         for member in range(source.members[0]):
             length, error = source.lengths[member], source.fits[member, ERROR]
-            if error == least[length] and target.members[0] < 2 * wanted:
+            if error == least[length] and target.members[0] < 2 * ELITES:
                 if is_new_program(genotype(source, member), seen) and is_new_fit(error, length, seen):
                     draft_copy(source, member, target)
                     target.members[0] += 1
