@@ -1,0 +1,62 @@
+"""Numbers as they are typed: `3.14`, or `NAME=NUMBER` for an input or an output."""
+
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+import click
+
+from lawseeker_client.files.numerals import AmbiguousNumber, to_number
+from lawseeker_client.files.schema import Schema
+
+
+class Entry(NamedTuple):
+    point: dict[str, float]
+    values: dict[str, float]
+
+
+def typed_number(text: str) -> float:
+    try:
+        return to_number(text.strip())
+    except ValueError as error:
+        advice = ": write it with a decimal point and no other mark" * isinstance(error, AmbiguousNumber)
+        raise click.UsageError(f"{error}{advice}") from None
+
+
+def pairs(words: Iterable[str]) -> dict[str, str]:
+    found = {}
+    for word in words:
+        name, equals, text = word.partition("=")
+        if not equals:
+            raise click.UsageError(f"expected a name, '=' and a value, not {word!r}")
+        if name.strip() in found:
+            raise click.UsageError(f"{name} is given twice")
+        found[name.strip()] = text
+    return found
+
+
+def named_numbers(words: Iterable[str], names: Collection[str]) -> dict[str, float]:
+    texts = pairs(words)
+    for name in texts:
+        if name not in names:
+            raise click.UsageError(f"expected one of {', '.join(names)} before '=', not {name!r}")
+    return {name: typed_number(text) for name, text in texts.items()}
+
+
+def parse_values(words: Iterable[str], schema: Schema) -> dict[str, float]:
+    return named_numbers([_named(word, schema) for word in words], schema.outputs)
+
+
+def parse_entry(words: Iterable[str], schema: Schema) -> Entry:
+    numbers = named_numbers([_named(word, schema) for word in words], schema.units)
+    values = {name: numbers.pop(name) for name in schema.outputs if name in numbers}
+    return Entry(numbers, values)
+
+
+def _named(word: str, schema: Schema) -> str:
+    """A bare number is the value of the only output."""
+    if "=" in word:
+        return word
+    typed_number(word)
+    if len(schema.outputs) > 1:
+        raise click.UsageError(f"say which output {word} is, as in {schema.outputs[0]}={word}")
+    return f"{schema.outputs[0]}={word}"

@@ -1,0 +1,128 @@
+"""Commands that show and use the formulas of a study."""
+
+from pathlib import Path
+
+import click
+
+from lawseeker_client.blocking import Study
+from lawseeker_client.cli.entries import named_numbers
+from lawseeker_client.cli.options import (
+    EXISTING_FILE,
+    Result,
+    prints_result,
+    schema_of,
+    target_option,
+    wait_option,
+    with_study,
+)
+from lawseeker_client.cli.reading import Read, reads_tables
+from lawseeker_client.cli.terminal import counted, number, remark, say, show_fields, show_table, with_unit
+from lawseeker_client.cli.views import describe, show_rivals
+from lawseeker_client.files.points import read_points
+
+
+@click.command()
+@prints_result
+@with_study
+@target_option
+@wait_option
+def best(study: Study, target: str | None, wait: bool) -> Result:
+    """Show the leading formula.
+
+    It is rounded to the digits that the labels support. The JSON's "formula" has them all.
+
+    Example: lawseeker best kinetics
+    """
+    model = study.best(target, wait=wait)
+    verdict = study.status(wait=False).outputs[model.output].message
+
+    def show() -> None:
+        say(f"{model.output} = {model.text}")
+        remark(verdict)
+
+    return Result(model, show)
+
+
+@click.command()
+@prints_result
+@with_study
+@target_option
+@wait_option
+def models(study: Study, target: str | None, wait: bool) -> Result:
+    """Show the leading formula and its rivals.
+
+    Example: lawseeker models kinetics
+    """
+    rivals = study.models(target, wait=wait)
+    return Result(rivals, lambda: show_rivals(rivals)) if rivals else Result.saying(rivals, "No formulas yet.")
+
+
+@click.command()
+@prints_result
+@with_study
+@click.option("--as", "language", metavar="LANGUAGE", help="python, numpy, sympy, latex, c, matlab or spreadsheet.")
+@click.option("--rank", type=click.IntRange(1), default=1, help="Which of the rivals in `lawseeker models`.")
+@target_option
+@wait_option
+def formula(study: Study, language: str | None, rank: int, target: str | None, wait: bool) -> Result:
+    """Write a formula as code, as LaTeX or for a spreadsheet.
+
+    Without --as it is a Python expression, and the JSON has every language.
+
+    Example: lawseeker formula kinetics --as c > rate.c
+    """
+    rivals = study.models(target, wait=wait)
+    if rank > len(rivals):
+        raise click.ClickException(f"study {study.name} has {counted(len(rivals), 'formula')} so far")
+    sources = {"python": rivals[rank - 1].formula} | study.exports(rivals[rank - 1])
+    chosen = (language or "python").lower()
+    if chosen not in sources:
+        raise click.BadParameter(f"choose from {', '.join(sources)}", param_hint="--as")
+    return Result.saying({chosen: sources[chosen]} if language else sources, sources[chosen].rstrip("\n"))
+
+
+@click.command()
+@prints_result
+@with_study
+@click.argument("inputs", nargs=-1, metavar="[NAME=NUMBER]...")
+@click.option("--points", "file", type=EXISTING_FILE, help="Predict for each row of this table.")
+@target_option
+@wait_option
+@reads_tables
+def predict(
+    study: Study, inputs: tuple[str, ...], file: Path | None, target: str | None, wait: bool, read: Read
+) -> Result:
+    """Predict a measurement, with its 95% interval.
+
+    Example: lawseeker predict kinetics T=350 c=0.5
+    """
+    if bool(inputs) == bool(file):
+        raise click.UsageError("give either one point, as in T=350 c=0.5, or --points FILE")
+    schema = schema_of(study)
+    points = read_points(read(file), schema) if file else [named_numbers(inputs, schema.variables)]
+    predicted = list(zip(points, study.predict(points, target, wait=wait), strict=True))
+    headers = [*map(schema.header, [*schema.variables, target or schema.outputs[0]]), "95% from", "to"]
+    rows = [[*map(point.get, schema.variables), found.value, found.low, found.high] for point, found in predicted]
+    data = [{"point": point, **vars(found)} for point, found in predicted]
+    return Result(data if file else data[0], lambda: show_table(headers, rows))
+
+
+@click.command()
+@prints_result
+@with_study
+@click.option("--fixed", multiple=True, metavar="NAME=NUMBER", help="An input that is given. Repeatable.")
+@wait_option
+def optimum(study: Study, fixed: tuple[str, ...], wait: bool) -> Result:
+    """Show the best conditions for a goal of minimize or maximize.
+
+    Example: lawseeker optimum kinetics --fixed c=0.5
+    """
+    schema = schema_of(study)
+    found = study.optimum(fixed=named_numbers(fixed, schema.variables), wait=wait)
+    output = study.definition["target"] or schema.outputs[0]
+    fields = {
+        "conditions": describe(found.point, schema),
+        "predicted": describe({output: found.value}, schema),
+        "95% interval": with_unit(f"{number(found.low)} to {number(found.high)}", schema.units[output]),
+    }
+    return Result(found, lambda: show_fields(fields))

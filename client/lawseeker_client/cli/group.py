@@ -1,0 +1,70 @@
+"""The `lawseeker` command itself: its table of subcommands, its help, and how errors become exit codes."""
+
+import io
+import sys
+from collections.abc import Mapping
+from importlib import import_module
+from typing import Any
+
+import click
+
+from lawseeker_client.cli.terminal import printable
+from lawseeker_client.errors import BudgetSpent, KeyRefused, LawseekerError, SpaceExhausted, StudyClosed, Unreachable
+from lawseeker_client.files.problems import FileError
+
+Sections = Mapping[str, Mapping[str, str]]  # heading -> command name -> "module:attribute"
+
+NOTHING_TO_ASK = (BudgetSpent, SpaceExhausted, StudyClosed)
+REFUSED, NO_DAEMON, NO_TRIAL, INTERRUPTED = 1, 3, 4, 130
+
+_HELP = "Find the formula behind an experiment in as few experiments as possible."
+_EPILOG = "Each command's --help has an example."
+
+
+class Failure(click.ClickException):
+    def __init__(self, message: str, exit_code: int = REFUSED) -> None:
+        super().__init__(printable(message))
+        self.exit_code = exit_code  # type: ignore[misc]
+
+
+class Commands(click.Group):
+    """Imports a command only when it is called, which keeps each of them quick to start."""
+
+    def __init__(self, sections: Sections) -> None:
+        settings = {"help_option_names": ["-h", "--help"], "max_content_width": 100, "show_default": True}
+        super().__init__("lawseeker", help=_HELP, epilog=_EPILOG, context_settings=settings)
+        self._sections = sections
+        self._places = {name: place for section in sections.values() for name, place in section.items()}
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self._places)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return self._load(cmd_name) if cmd_name in self._places else None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self._places))
+        for heading, section in self._sections.items():
+            with formatter.section(heading):
+                formatter.write_dl([(name.ljust(width), self._load(name).get_short_help_str(80)) for name in section])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
+        try:
+            return super().invoke(ctx)
+        except (Unreachable, KeyRefused) as error:
+            raise Failure(str(error), NO_DAEMON) from error
+        except NOTHING_TO_ASK as error:
+            raise Failure(str(error), NO_TRIAL) from error
+        except BrokenPipeError:
+            raise  # click ends quietly, as a command before `| head` should
+        except (LawseekerError, FileError, OSError) as error:
+            raise Failure(str(error)) from error
+        except KeyboardInterrupt:
+            raise Failure("interrupted", INTERRUPTED) from None
+
+    def _load(self, name: str) -> click.Command:
+        module, attribute = self._places[name].split(":")
+        command: click.Command = getattr(import_module(module), attribute)
+        return command

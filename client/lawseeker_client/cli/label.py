@@ -1,0 +1,130 @@
+"""`lawseeker label`: the loop for a person at a bench."""
+
+import getpass
+
+import click
+
+from lawseeker_client.blocking import Study
+from lawseeker_client.cli.group import NO_DAEMON, NOTHING_TO_ASK, Failure
+from lawseeker_client.cli.options import WAITING, schema_of, tag_option, with_study
+from lawseeker_client.cli.progress import Progress
+from lawseeker_client.cli.prompts import HINT, Answer, Order, enable_line_editing, question, read_line
+from lawseeker_client.cli.terminal import counted, exact, say, warn
+from lawseeker_client.cli.views import describe, leaders
+from lawseeker_client.errors import BadRequest, Conflict, StorageFailed, Unreachable
+from lawseeker_client.results import Trial
+
+_SEARCHING = "Searching for formulas"
+
+
+@click.command()
+@with_study
+@tag_option
+@click.option("--owner", metavar="NAME", help="Who is measuring.  [default: your user name]")
+def label(study: Study, tags: tuple[str, ...], owner: str | None) -> None:
+    """Measure by hand: see a point, type its value, watch the formula.
+
+    Each value is saved as you enter it. You can skip, undo, and quit at any time.
+
+    Example: lawseeker label kinetics --tag monday
+    """
+    enable_line_editing()
+    _Session(study, tags, owner or getpass.getuser()).run()
+
+
+class _Session:
+    def __init__(self, study: Study, tags: tuple[str, ...], owner: str) -> None:
+        self._study, self._tags, self._owner = study, tags, owner
+        self._schema = schema_of(study)
+        self._answered: list[Trial] = []
+        self._reopened: list[Trial] = []  # by undo, and to be answered again before any new trial
+        self._suspects: set[int] = set()
+
+    def run(self) -> None:
+        say(f"Study {self._study.name}. {HINT}")
+        try:
+            self._show_standing()
+            while self._step():
+                pass
+        except KeyboardInterrupt:
+            say("")
+        labels = counted(self._study.status(wait=False).labels, "label")
+        say(f"\nThe study has {labels}. To go on: lawseeker label {self._study.name}")
+
+    def _step(self) -> bool:
+        """Whether to go on."""
+        try:
+            with Progress(_SEARCHING):
+                trial = self._reopened[-1] if self._reopened else self._study.ask(owner=self._owner)
+        except NOTHING_TO_ASK as error:
+            say(f"\nNothing more to measure: {error}")
+            wants_undo = bool(self._answered) and read_line("u to undo, Enter to stop: ").lower() in ("u", "undo")
+            if wants_undo:
+                self._undo()
+            return wants_undo
+        answer = question(trial, self._schema)
+        try:
+            if answer == "undo":
+                self._undo()
+            elif answer != "quit":
+                self._record(trial, answer)
+        except (BadRequest, Conflict) as error:
+            warn(f"Not saved: {error}")
+            self._reopened.clear()
+        return answer != "quit"
+
+    def _record(self, trial: Trial, answer: Answer | Order) -> None:
+        if isinstance(answer, Answer):
+            told = self._tell(trial, answer)
+            say(f"Saved {describe(told.values, self._schema, exact)}.")
+        else:
+            told = self._study.fail(trial, infeasible=answer == "infeasible")
+            say("Skipped." if answer == "skip" else "Noted: points near this one will be avoided.")
+        self._answered.append(told)
+        del self._reopened[-1:]
+        if told.values:
+            self._show_standing()
+
+    def _tell(self, trial: Trial, answer: Answer) -> Trial:
+        """Holds on to what was typed for as long as the daemon cannot take it."""
+        while True:
+            try:
+                with Progress(WAITING):
+                    return self._study.tell(
+                        trial, answer.value, answer.sigma or None, answer.point, tags=self._tags, note=answer.note
+                    )
+            except (Unreachable, StorageFailed) as error:
+                warn(f"Not saved yet: {error}")
+            except KeyboardInterrupt:
+                warn("Not saved yet.")
+            if read_line("Enter to try again, q to quit: ").lower() in ("q", "quit"):
+                numbers = [f"{name}={exact(value)}" for name, value in (answer.value | answer.point).items()]
+                numbers += [f"--sigma {name}={exact(value)}" for name, value in answer.sigma.items()]
+                command = f"lawseeker tell {self._study.name} {trial.id} {' '.join(numbers)}"
+                raise Failure(f"trial {trial.id} is not saved. To save it later: {command}", NO_DAEMON)
+
+    def _undo(self) -> None:
+        if not self._answered:
+            warn("Nothing to undo in this sitting. For older labels see `lawseeker amend` and `lawseeker retract`.")
+            return
+        trial = self._answered.pop()
+        if trial.state == "labelled":
+            self._study.retract(trial)
+        elif trial.state == "infeasible":
+            self._study.fail(trial)
+        self._reopened.append(trial)
+        self._suspects.discard(trial.id)
+        say(f"Took back the answer to trial {trial.id}.")
+
+    def _show_standing(self) -> None:
+        with Progress(_SEARCHING):
+            status = self._study.status()
+        for line in leaders(status):
+            say(f"  {line}", bold=True)
+        if status.labels:
+            say(f"  {counted(status.labels, 'label')}. {status.message}")
+        for suspect in sorted(set(status.suspects) - self._suspects):
+            latest = self._answered and self._answered[-1].id == suspect
+            remedy = "type u" if latest else f"use `lawseeker amend {self._study.name} {suspect} VALUE`"
+            warn(f"  Trial {suspect} is far from the formula. If it is a slip, {remedy}.")
+        self._suspects = set(status.suspects)

@@ -1,0 +1,84 @@
+"""Decorators that commands share. Each adds options, and hands the command what they stand for."""
+
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import click
+
+from lawseeker_client.blocking import Client, Study
+from lawseeker_client.cli.progress import Progress
+from lawseeker_client.cli.terminal import say, show_json
+from lawseeker_client.files.schema import Schema
+
+Function = Callable[..., Any]
+
+WAITING = "Waiting for the daemon"
+EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+NEW_FILE = click.Path(dir_okay=False, path_type=Path)
+POSITIVE = click.FloatRange(0, 1e9, min_open=True)
+NEGATIVE_NUMBERS = {"ignore_unknown_options": True}  # so that -1.5 is an argument
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+wait_option = click.option(
+    "--no-wait", "wait", flag_value=False, default=True, show_default=False, help="Do not wait for the search."
+)
+target_option = click.option("--target", metavar="NAME", help="The output, where the study has several.")
+note_option = click.option("--note", help="Text to keep with the trial.")
+tag_option = click.option("--tag", "tags", multiple=True, help="A tag to find the trial by. Repeatable.")
+force_option = click.option("--force", is_flag=True, help="Replace the file if it exists.")
+
+
+class Result(NamedTuple):
+    data: object  # for --json
+    show: Callable[[], None]  # for people
+
+    @classmethod
+    def saying(cls, data: object, text: str) -> "Result":
+        return cls(data, lambda: say(text))
+
+
+def prints_result(command: Function) -> Function:
+    """Shows progress while the command works, then prints the `Result` that it returns."""
+
+    @json_option
+    @functools.wraps(command)
+    def wrapper(as_json: bool, **arguments: Any) -> None:
+        with Progress(WAITING):
+            result = command(**arguments)
+        if as_json:
+            show_json(result.data)
+        else:
+            result.show()
+
+    return wrapper
+
+
+def with_client(command: Function) -> Function:
+    @click.option("--address", metavar="ADDRESS", help="The daemon's.  [default: $LAWSEEKER_ADDRESS, else local]")
+    @click.option("--key-file", metavar="FILE", help="From `lawseeker keys add`.  [default: $LAWSEEKER_KEY_FILE]")
+    @functools.wraps(command)
+    def wrapper(address: str | None, key_file: str | None, **arguments: Any) -> Any:
+        with Client(address, key_file=key_file) as client:
+            return command(client=client, **arguments)
+
+    return wrapper
+
+
+def with_study(command: Function) -> Function:
+    """Put it above the command's other arguments, so that STUDY comes first."""
+
+    @click.argument("name", metavar="STUDY")
+    @with_client
+    @functools.wraps(command)
+    def wrapper(client: Client, name: str, **arguments: Any) -> Any:
+        with Progress(WAITING):
+            study = client.study(name)
+        return command(study=study, **arguments)
+
+    return wrapper
+
+
+def schema_of(study: Study) -> Schema:
+    return Schema(study.name, study.definition)

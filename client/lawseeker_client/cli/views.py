@@ -1,0 +1,38 @@
+"""Trials and models as people read them."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from lawseeker_client.cli.terminal import number, show_table, with_unit
+from lawseeker_client.files.schema import Schema
+from lawseeker_client.results import Model, Status, Trial
+
+
+def describe(numbers: Mapping[str, float], schema: Schema, write: Callable[[float], str] = number) -> str:
+    """'T = 350 K, c = 0.2 mol/L', in the study's order."""
+    named = [(name, unit) for name, unit in schema.units.items() if name in numbers]
+    return ", ".join(f"{name} = {with_unit(write(numbers[name]), unit)}" for name, unit in named)
+
+
+def leaders(status: Status) -> list[str]:
+    return [f"{name} = {output.best}" for name, output in status.outputs.items() if output.best]
+
+
+def show_trials(trials: Sequence[Trial], schema: Schema) -> None:
+    show_table(["trial", *trial_headers(schema)], [[trial.id, *trial_cells(trial, schema)] for trial in trials])
+
+
+def trial_headers(schema: Schema) -> list[str]:
+    return [*map(schema.header, schema.units), "state", "tags", "note"]
+
+
+def trial_cells(trial: Trial, schema: Schema) -> list[object]:
+    state = "suspect" if trial.suspect else trial.state
+    return [*map((trial.point | trial.values).get, schema.units), state, " ".join(trial.tags), trial.note]
+
+
+def show_rivals(models: Sequence[Model]) -> None:
+    rows = [
+        (rank, f"{model.support:.0%}", number(model.rmse, 3), number(model.r_squared), model.size, model.text)
+        for rank, model in enumerate(models, 1)
+    ]
+    show_table(("rank", "support", "RMSE", "R²", "size", f"formula for {models[0].output}"), rows, right=(1, 2, 3))

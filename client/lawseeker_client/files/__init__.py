@@ -1,0 +1,1 @@
+"""Tables and study files, as people save them."""

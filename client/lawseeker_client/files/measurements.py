@@ -1,0 +1,133 @@
+"""Turns a table into labels for a study: old data, a filled-in worklist or an export."""
+
+import hashlib
+import math
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from lawseeker_client.files.points import match_columns, numbers_in, require_columns
+from lawseeker_client.files.problems import FileError, quoted, refuse_if_any
+from lawseeker_client.files.schema import Schema
+from lawseeker_client.files.table import Column, Table
+from lawseeker_client.files.worklist import TAG_SEPARATOR
+from lawseeker_client.results import Trial
+
+_FAILURES = ("failed", "infeasible")
+_SAME = 1e-9  # relative; a spreadsheet that saves a CSV file keeps about ten digits
+_NOT_OURS = "If these trials are not this study's, add --ignore-trials."
+
+
+@dataclass
+class Measurements:
+    rows: dict[int, dict[str, Any]] = field(default_factory=dict)  # for `Study.tell_many`, by their number in the file
+    unmeasured: list[int] = field(default_factory=list)
+    unused_columns: list[str] = field(default_factory=list)
+
+
+def read_measurements(table: Table, schema: Schema, trials: Mapping[int, Trial] | None) -> Measurements:
+    """With `trials` a row may answer one of them. With None, every row is a label that nobody asked for."""
+    reader = _Reader(table, schema, trials)
+    problems = []
+    for index in range(len(table.row_numbers)):
+        try:
+            reader.read_row(index)
+        except ValueError as error:
+            problems.append(str(error))
+    refuse_if_any(table.source, problems)
+    return reader.found
+
+
+class _Reader:
+    def __init__(self, table: Table, schema: Schema, trials: Mapping[int, Trial] | None) -> None:
+        self._table, self._schema, self._trials = table, schema, trials
+        self._inputs = match_columns(table, schema, schema.variables)
+        self._outputs = match_columns(table, schema, schema.outputs)
+        self._used = [*self._inputs.values(), *self._outputs.values()]
+        self._sigmas = self._claim({output: schema.sigma(output) for output in schema.outputs})
+        self._extras = self._claim({name: schema.extra(name) for name in ("study", "trial", "tags", "note", "state")})
+        self._claim({name: schema.extra(name) for name in ("suspect", "told_at")})
+        self._seen: Counter[str] = Counter()
+        if not self._outputs:
+            require_columns(table, self._outputs, schema.outputs)
+        if trials is None or "trial" not in self._extras:
+            require_columns(table, self._inputs, schema.variables)
+        elif "study" in self._extras:
+            self._check_study()
+        unused = [column for column in table.columns if column not in self._used and any(column.cells)]
+        self.found = Measurements(unused_columns=[column.header or column.name for column in unused])
+
+    def read_row(self, index: int) -> None:
+        row, state = self._table.row_numbers[index], self._text("state", index).lower()
+        trial = self._trial(index)
+        words = {column.text(index).lower() for column in self._outputs.values()} - {""}
+        failure = next((kind for kind in _FAILURES if (words or {state}) == {kind}), None)
+        values = {} if failure else numbers_in(self._table, self._outputs, index)
+        if not values and not (failure and (trial or failure == "infeasible")):
+            self.found.unmeasured.append(row)
+            return
+        point = self._point(index, trial)
+        sigmas = numbers_in(self._table, self._sigmas, index)
+        self.found.rows[row] = {
+            "trial": trial and trial.id,
+            "point": point or None,
+            "value": (values | _alike(values, trial.values) if trial else values) or None,
+            "failure": failure,
+            "sigma": {output: sigmas[output] for output in values if output in sigmas} or None,
+            "tags": [tag.strip() for tag in self._text("tags", index).split(TAG_SEPARATOR) if tag.strip()],
+            "note": self._text("note", index) or None,
+            "key": self._key(f"{trial and trial.id} {failure}", values if trial else point | values),
+        }
+
+    def _point(self, index: int, trial: Trial | None) -> dict[str, float]:
+        """The row's inputs, but for those that its trial already has."""
+        point, row = numbers_in(self._table, self._inputs, index), self._table.row_numbers[index]
+        if trial is None:
+            if missing := [name for name in self._schema.variables if name not in point]:
+                raise ValueError(f"row {row}: no value for {', '.join(missing)}")
+            return point
+        moved = point.keys() - _alike(point, trial.point).keys()
+        if moved & set(self._schema.controlled) and "study" not in self._extras:
+            raise ValueError(f"row {row}: trial {trial.id} has other inputs than this row. {_NOT_OURS}")
+        return {name: point[name] for name in moved}
+
+    def _key(self, subject: str, numbers: dict[str, float]) -> str:
+        """The same for a row however its file is named, sorted or saved, and different for each replicate in it."""
+        content = " ".join([subject, *(f"{name}={numbers[name] + 0:.12g}" for name in sorted(numbers))])
+        self._seen[content] += 1
+        return f"import:{hashlib.blake2b(content.encode(), digest_size=12).hexdigest()}:{self._seen[content]}"
+
+    def _trial(self, index: int) -> Trial | None:
+        text = self._text("trial", index)
+        if self._trials is None or not text:
+            return None
+        digits = text.removesuffix(".0")
+        if not digits.isdecimal() or int(digits) not in self._trials:
+            raise ValueError(f"row {self._table.row_numbers[index]}: there is no trial {quoted(text)}. {_NOT_OURS}")
+        return self._trials[int(digits)]
+
+    def _check_study(self) -> None:
+        for index, row in enumerate(self._table.row_numbers):
+            name = self._text("study", index)
+            if name and name.casefold() != self._schema.study.casefold() and self._text("trial", index):
+                raise FileError(
+                    f"{self._table.source}, row {row}: this trial belongs to the study {quoted(name)}. "
+                    f"To copy its label into {self._schema.study!r}, add --ignore-trials."
+                )
+
+    def _claim(self, headers: dict[str, str]) -> dict[str, Column]:
+        free = self._table.without(self._used)
+        columns = {role: column for role, header in headers.items() if (column := free.find(header))}
+        self._used += columns.values()
+        return columns
+
+    def _text(self, role: str, index: int) -> str:
+        return self._extras[role].text(index) if role in self._extras else ""
+
+
+def _alike(written: dict[str, float], held: dict[str, float]) -> dict[str, float]:
+    """Those of the daemon's numbers that the file repeats, perhaps with fewer digits."""
+    return {
+        name: value for name, value in held.items() if math.isclose(written.get(name, math.nan), value, rel_tol=_SAME)
+    }

@@ -1,0 +1,98 @@
+"""Chooses the inputs and the target of a table that belongs to no study."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from lawseeker_client.files.headers import looks_like_unit, loosely
+from lawseeker_client.files.numerals import Cell, is_missing, is_number
+from lawseeker_client.files.problems import FileError, name_rows, refuse_if_any
+from lawseeker_client.files.table import Column, Table
+
+_COUNTERS = {"", "id", "index", "row", "run", "trial", "sample", "no", "nr", "replicate", "rep"}
+_AMOUNT = re.compile(r"[-+<>~$€£]?\s*[0-9.,]*[0-9](?:[eE][-+]?[0-9]+)?\s*(?P<unit>.*)")
+
+
+class Samples(NamedTuple):
+    inputs: list[Column]
+    target: Column
+    points: list[list[float]]
+    labels: list[float]
+    sigmas: list[float | None]
+    row_numbers: list[int]
+    notes: list[str]
+
+
+def choose_samples(table: Table, target: str | None, inputs: Sequence[str], sigma: str | None) -> Samples:
+    """By default the target is the last column of numbers, and the inputs are the others."""
+    exported = [column.header.rstrip("_") for column in table.columns[:2]] == ["study", "trial"]
+    errors = table.require(sigma) if sigma else None
+    usable = [column for column in table.columns if column is not errors and _holds_measurements(column)]
+    if exported:
+        usable, errors = _of_export(table, usable, errors)
+    outcome = table.require(target) if target else usable[-1] if usable else None
+    causes = [table.require(name) for name in dict.fromkeys(inputs)] or [c for c in usable if c is not outcome]
+    if not outcome or not causes or outcome in causes:
+        raise FileError(
+            f"{table.source} needs a column of numbers to explain (--target) and another to explain it with "
+            f"(--input). It has numbers in: {', '.join(column.name for column in usable) or 'no column'}."
+        )
+    for column in (*causes, outcome):
+        if sum(other.name == column.name for other in (*causes, outcome)) > 1:
+            raise FileError(f"{table.source} has several columns that read as {column.name!r}. Rename all but one.")
+    unused = [column.header or column.name for column in table.without([*causes, outcome]).columns if column != errors]
+    notes = [f"Left out the columns {', '.join(unused)}."] if unused and not (inputs or exported) else []
+    return _filled(table, Samples(causes, outcome, [], [], [], [], notes), errors)
+
+
+def _filled(table: Table, samples: Samples, errors: Column | None) -> Samples:
+    problems, incomplete = [], []
+    for index, row in enumerate(table.row_numbers):
+        try:
+            *point, label = cells = [table.number(column, index) for column in (*samples.inputs, samples.target)]
+            sigma = table.number(errors, index) if errors else None
+        except ValueError as error:
+            problems.append(str(error))
+            continue
+        if sigma is not None and sigma <= 0:
+            problems.append(f"row {row}: a standard deviation is above zero, and {sigma:g} is not")
+        elif label is None or None in cells:
+            incomplete.append(row)
+        else:
+            samples.points.append([value for value in point if value is not None])
+            samples.labels.append(label)
+            samples.sigmas.append(sigma)
+            samples.row_numbers.append(row)
+    refuse_if_any(table.source, problems)
+    if not samples.labels:
+        raise FileError(f"{table.source} has no row with a number for {samples.target.name} and for every input")
+    if incomplete:
+        samples.notes.append(f"Left out {name_rows(incomplete)}: a value is missing.")
+    return samples
+
+
+def _of_export(table: Table, usable: list[Column], errors: Column | None) -> tuple[list[Column], Column | None]:
+    """An export ends its measurements with one sigma for each output, just before the tags."""
+    end = max((at for at, column in enumerate(table.columns) if column.name.rstrip("_") == "tags"), default=0)
+    if not end:
+        return usable, errors
+    last = table.columns[end - 1]
+    single = last.name.rstrip("_") == "sigma"
+    sigmas = [last] if single else [column for column in table.columns[:end] if column.name.endswith("_sigma")]
+    measured = [column for column in table.columns[2:end] if column in usable and column not in sigmas]
+    return measured, errors or (last if single else None)
+
+
+def _holds_measurements(column: Column) -> bool:
+    """A column with a few faulty cells counts, so that they are reported rather than the column dropped."""
+    cells = [cell for cell in column.cells if not is_missing(cell)]
+    if loosely(column.header) in _COUNTERS and all(column.text(at).isdecimal() for at in range(len(column.cells))):
+        return False
+    return bool(cells) and 2 * sum(map(_is_amount, cells)) >= len(cells)
+
+
+def _is_amount(cell: Cell) -> bool:
+    if is_number(cell):
+        return True
+    match = _AMOUNT.fullmatch(str(cell)[:64])
+    return bool(match and (not match["unit"] or looks_like_unit(match["unit"])))

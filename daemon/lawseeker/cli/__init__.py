@@ -1,0 +1,26 @@
+"""The client's commands, and those that need the full install. To add one, give it a line here.
+
+`--help` imports every command's module, so each imports the engine inside its function.
+"""
+
+from lawseeker_client.cli import SECTIONS
+from lawseeker_client.cli.group import Commands
+
+main = Commands(
+    {
+        "To start with": {
+            "demo": "lawseeker.cli.demo:demo",
+            "fit": "lawseeker.cli.fit:fit",
+            "serve": "lawseeker.cli.daemon:serve",
+        },
+        **SECTIONS,
+        "Results": {
+            **SECTIONS["Results"],
+        },
+        "The daemon": {
+            **SECTIONS["The daemon"],
+            "keys": "lawseeker.cli.daemon:keys",
+            "backup": "lawseeker.cli.daemon:backup",
+        },
+    }
+)

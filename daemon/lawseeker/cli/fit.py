@@ -1,0 +1,106 @@
+"""`lawseeker fit`: formulas for a table, with no daemon."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import click
+
+from lawseeker.formula.operators import FUNCTIONS
+from lawseeker_client.cli.options import EXISTING_FILE, POSITIVE, json_option
+from lawseeker_client.cli.progress import COMPILING, Progress
+from lawseeker_client.cli.reading import Read, reads_tables
+from lawseeker_client.cli.terminal import counted, remark, say, show_json, warn
+from lawseeker_client.cli.views import show_rivals
+from lawseeker_client.files.headers import join_header
+from lawseeker_client.files.problems import name_rows
+from lawseeker_client.files.samples import Samples, choose_samples
+from lawseeker_client.results import Model
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What --json prints. A model's suspects are rows of the file."""
+
+    formula: str
+    text: str
+    target: str
+    variables: list[str]
+    rows: int
+    verdict: str
+    message: str
+    models: list[Model]
+
+
+@click.command()
+@click.argument("file", type=EXISTING_FILE)
+@click.option("--target", metavar="COLUMN", help="The column to explain.  [default: the last with numbers]")
+@click.option("--input", "inputs", multiple=True, metavar="COLUMN", help="Repeatable.  [default: all other numbers]")
+@click.option("--sigma", metavar="COLUMN", help="The column of the target's standard deviations.")
+@click.option("--guess", "guesses", multiple=True, metavar="FORMULA", help="One of your own to fit. Repeatable.")
+@click.option("--seconds", type=POSITIVE, default=10, help="The longest that the search may take.")
+@click.option("--seed", type=click.IntRange(0), default=0, help="For the search.")
+@reads_tables
+@json_option
+def fit(
+    file: Path,
+    target: str | None,
+    inputs: tuple[str, ...],
+    sigma: str | None,
+    guesses: tuple[str, ...],
+    seconds: float,
+    seed: int,
+    read: Read,
+    as_json: bool,
+) -> None:
+    """Find formulas for a CSV, TSV or xlsx file. Needs no daemon.
+
+    Example: lawseeker fit orbits.csv --target period --seconds 30
+    """
+    samples = choose_samples(read(file), target, inputs, sigma)
+    names = [column.name + "_" * (column.name in FUNCTIONS) for column in samples.inputs]
+    for note in samples.notes:
+        remark(note)
+    causes = ", ".join(join_header(name, column.unit) for name, column in zip(names, samples.inputs, strict=True))
+    effect = join_header(samples.target.name, samples.target.unit)
+    remark(f"Fitting {effect} to {causes}, on {counted(len(samples.labels), 'row')}.")
+    outcome = _search(samples, names, guesses, seconds, seed)
+    if suspects := outcome.models[0].suspects:
+        warn(f"Far from the formula and left out of its fit: {name_rows(suspects)}.")
+    if as_json:
+        show_json(outcome)
+        return
+    say(f"\n{outcome.target} = {outcome.text}", bold=True)
+    say(f"{outcome.message}\n")
+    show_rivals(outcome.models)
+
+
+def _search(samples: Samples, names: list[str], guesses: tuple[str, ...], seconds: float, seed: int) -> Outcome:
+    with Progress("Loading the search", excuse=COMPILING):
+        import numpy as np
+
+        from lawseeker import library
+        from lawseeker.formula.parser import parse
+        from lawseeker.search.rounds import warm_up
+        from lawseeker.search.settings import Settings
+        from lawseeker.study.jobs.models import describe
+
+        warm_up()
+    try:
+        settings = Settings(guesses=tuple(parse(guess, names, free_constants=True) for guess in guesses))
+        with Progress("Searching for formulas") as progress:
+            found = library.fit(
+                samples.points,
+                samples.labels,
+                names=names,
+                sigmas=np.array(samples.sigmas, float),
+                seconds=seconds,
+                seed=seed,
+                settings=settings,
+                progress=progress.advance,
+            )
+    except ValueError as error:
+        raise click.ClickException(str(error)) from error
+    target, verdict = samples.target.name, found.verdict
+    models = [describe(model, names, target, np.array(samples.row_numbers)) for model in found.population.models]
+    best = models[0]
+    return Outcome(best.formula, best.text, target, names, len(samples.labels), verdict.state, verdict.message, models)
