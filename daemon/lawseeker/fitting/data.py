@@ -1,6 +1,8 @@
 """The labelled rows of one output."""
 
+import zlib
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -38,6 +40,32 @@ class Data:
     @property
     def variables(self) -> int:
         return int(self.inputs.shape[1])
+
+    @cached_property
+    def replicates(self) -> list[Ints]:
+        """The rows of each point that has been measured more than once."""
+        order = np.lexsort(self.inputs.T)
+        changes = np.flatnonzero(np.diff(self.inputs[order], axis=0).any(axis=1)) + 1
+        starts, stops = np.r_[0, changes], np.r_[changes, len(self)]
+        repeated = stops - starts > 1
+        return [order[start:stop] for start, stop in zip(starts[repeated], stops[repeated], strict=True)]
+
+    @cached_property
+    def point_keys(self) -> Ints:
+        """A 32-bit hash of each row's inputs."""
+        multipliers = np.random.default_rng(0).integers(2**62, size=self.variables) * 2 + 1
+        bits = (self.inputs + 0.0).view(np.int64)
+        return ((bits ^ bits >> 29) * multipliers).sum(axis=1) >> 32
+
+    @cached_property
+    def digest(self) -> int:
+        return zlib.crc32(np.column_stack([self.inputs, self.labels, self.sigmas]).tobytes())
+
+    def between(self, count: int) -> Floats:
+        """The same `count` points each time, on lines between labelled points: inside any convex space."""
+        rng = np.random.default_rng(0)
+        starts, ends = self.inputs[rng.integers(len(self), size=(2, count))]
+        return starts + rng.random((count, 1)) * (ends - starts)
 
     def take(self, rows: Ints | Flags | slice) -> Self:
         return type(self)(self.inputs[rows], self.labels[rows], self.sigmas[rows])

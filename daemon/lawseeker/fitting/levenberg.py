@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from lawseeker.fitting.problem import MAX_CONSTANTS, Problem, misfit, squared_residuals
-from lawseeker.formula.arrays import Floats
+from lawseeker.formula import operators as op
+from lawseeker.formula.arrays import Codes, Flags, Floats
 from lawseeker.formula.compiler import helper, hot_kernel
 from lawseeker.formula.evaluator import differentiate, dot
 from lawseeker.formula.lanes import WIDTH, load, store
-from lawseeker.formula.program import Program, count_constants, read_constants, write_constants
+from lawseeker.formula.program import Program, count_constants, read_constants, subtree_start, write_constants
 
-_FIRST_DAMPING = 1e-5
+_FIRST_DAMPING = 1e-4
 _LEAST_DAMPING = 1e-15
 _MOST_DAMPING = 1e4
 _SMALLEST_GAIN = 1e-4  # a step that removes less than this share of the misfit is the last
@@ -26,10 +27,13 @@ class Normal(NamedTuple):
     slope: Floats  # Jᵀr
     step: Floats
     constants: Floats
+    linear: Flags  # which constants the values are jointly linear in
 
 
 def new_normal() -> Normal:
-    return Normal(*np.zeros((2, MAX_CONSTANTS, MAX_CONSTANTS)), *np.zeros((3, MAX_CONSTANTS)))
+    return Normal(
+        *np.zeros((2, MAX_CONSTANTS, MAX_CONSTANTS)), *np.zeros((3, MAX_CONSTANTS)), np.zeros(MAX_CONSTANTS, bool)
+    )
 
 
 @hot_kernel
@@ -57,9 +61,38 @@ def linearise(program: Program, problem: Problem, normal: Normal) -> float:
 
 
 @helper
-def factorise(normal: Normal, count: int, damping: float) -> None:
-    """Cholesky's factor, with its diagonal inverted. A constant that adds nothing gets zero there and never moves."""
-    factor = normal.factor
+def _find_linear(codes: Codes, linear: Flags) -> int:
+    """Flag the free constants that are coefficients of the terms of the outermost sum, and return their number."""
+    found = 0
+    for index in range(MAX_CONSTANTS):
+        linear[index] = False
+    node = len(codes) - 1
+    while node >= 0:
+        if codes[node] == op.ADD or codes[node] == op.SUBTRACT:
+            node -= 1
+            continue
+        coefficient = _coefficient_of(codes, node)
+        if coefficient >= 0:
+            linear[count_constants(codes[:coefficient])] = True
+            found += 1
+        node = subtree_start(codes, node) - 1
+    return found
+
+
+@helper
+def _coefficient_of(codes: Codes, node: int) -> int:
+    """The node of a free constant that multiplies the whole subtree, or -1."""
+    while codes[node] == op.MULTIPLY or codes[node] == op.DIVIDE:
+        if codes[node] == op.MULTIPLY and codes[node - 1] == op.CONSTANT:
+            return node - 1
+        node = subtree_start(codes, node - 1) - 1
+    return node if codes[node] == op.CONSTANT else -1
+
+
+@helper
+def _take_step(program: Program, normal: Normal, count: int, damping: float, only_linear: bool) -> None:
+    """Solve the damped normal equations by Cholesky's method, and add the solution to the program's constants."""
+    factor, step = normal.factor, normal.step
     for i in range(count):
         for j in range(i + 1):
             rest = normal.curvature[i, j] * (1.0 + damping if i == j else 1.0)
@@ -67,14 +100,9 @@ def factorise(normal: Normal, count: int, damping: float) -> None:
                 rest -= factor[i, k] * factor[j, k]
             if i > j:
                 factor[i, j] = rest * factor[j, j]
-            else:
-                factor[i, i] = 1.0 / math.sqrt(rest) if 0.0 < rest < np.inf else 0.0
-
-
-@helper
-def _solve(normal: Normal, count: int) -> None:
-    factor, step = normal.factor, normal.step
-    for i in range(count):
+            else:  # the diagonal is kept inverted, so zero holds a constant still
+                moves = 0.0 < rest < np.inf and (normal.linear[i] or not only_linear)
+                factor[i, i] = 1.0 / math.sqrt(rest) if moves else 0.0
         rest = normal.slope[i]
         for k in range(i):
             rest -= factor[i, k] * step[k]
@@ -84,35 +112,68 @@ def _solve(normal: Normal, count: int) -> None:
         for k in range(i + 1, count):
             rest -= factor[k, i] * step[k]
         step[i] = rest * factor[i, i]
+    index = 0
+    for node in range(len(program.codes)):
+        if program.codes[node] == op.CONSTANT:
+            program.values[node] += step[index]
+            index += 1
+
+
+@helper
+def _rescale(program: Program, problem: Problem, normal: Normal, count: int, squares: float) -> float:
+    """Solve the linear coefficients first if they are far off, since they scale every other derivative."""
+    read_constants(program, normal.constants)
+    _take_step(program, normal, count, _LEAST_DAMPING, True)
+    gain = 0.0
+    for index in range(count):
+        gain += normal.step[index] * normal.slope[index] if normal.linear[index] else 0.0
+    if gain > 0.5 * squares:
+        rescaled = linearise(program, problem, normal)
+        if rescaled < squares:
+            return rescaled
+        write_constants(program, normal.constants)
+        return linearise(program, problem, normal)
+    write_constants(program, normal.constants)
+    return squares
 
 
 @hot_kernel
 def polish(program: Program, problem: Problem, normal: Normal, steps: int) -> float:
-    """Move the free constants downhill, trying at most `steps` steps, and return the misfit, which never grows."""
+    """Move the free constants downhill, trying at most `steps` steps, and return the misfit, which never grows.
+
+    A step that overshoots has its linear coefficients solved again before it is given up. That follows the curved
+    valleys of forms such as a*exp(b/x), along which damped steps crawl.
+    """
     count = count_constants(program.codes)
     if count == 0 or count > MAX_CONSTANTS or steps == 0:
         return misfit(program, problem)
-    read_constants(program, normal.constants)
+    linear = _find_linear(program.codes, normal.linear)
+    separable = 0 < linear < count
     best = linearise(program, problem, normal)
-    damping = _FIRST_DAMPING
+    if separable and best < np.inf:
+        best = _rescale(program, problem, normal, count, best)
+    read_constants(program, normal.constants)
+    damping = _FIRST_DAMPING if linear < count else _LEAST_DAMPING
     for left in range(steps - 1, -1, -1):
         if not 0.0 < best < np.inf or damping > _MOST_DAMPING:
             break
-        factorise(normal, count, damping)
-        _solve(normal, count)
-        for i in range(count):
-            normal.step[i] += normal.constants[i]
-        write_constants(program, normal.step)
+        _take_step(program, normal, count, damping, False)
         trial = misfit(program, problem)
-        if trial >= best:
+        corrected = separable and best * (1.0 + _SMALLEST_GAIN) < trial < np.inf
+        if corrected:
+            linearise(program, problem, normal)
+            _take_step(program, normal, count, _LEAST_DAMPING, True)
+            trial = misfit(program, problem)
+        stalled = abs(trial - best) <= best * _SMALLEST_GAIN and damping <= _FIRST_DAMPING
+        improved = trial < best
+        if improved:
+            best, damping = trial, max(damping * 0.03, _LEAST_DAMPING)
+            read_constants(program, normal.constants)
+        else:
             damping = max(damping * 30.0, _FIRST_DAMPING)
-            continue
-        read_constants(program, normal.constants)
-        stalled = trial > best * (1.0 - _SMALLEST_GAIN) and damping <= _FIRST_DAMPING
-        best = trial
+            write_constants(program, normal.constants)
         if stalled or left == 0:
             break
-        damping = max(damping * 0.05, _LEAST_DAMPING)
-        linearise(program, problem, normal)
-    write_constants(program, normal.constants)
+        if improved or corrected:
+            linearise(program, problem, normal)
     return best

@@ -5,6 +5,7 @@ from typing import Literal, get_args
 
 from lawseeker.formula import operators as op
 from lawseeker.formula.formula import Formula
+from lawseeker.formula.tree import Node
 
 Proposer = Literal["evolution", "matching", "edits"]
 Tuning = Literal["both", "bison", "levenberg", "none"]
@@ -19,6 +20,25 @@ class Settings:
     inheritance: Inheritance = "lamarck"
     guesses: tuple[Formula, ...] = ()  # the user's own, which compete on the same score
     groups: tuple[Formula, ...] = ()  # dimensionless products of the variables, offered as atoms
+
+    def permits(self, formula: Formula) -> bool:
+        """Whether the formula keeps to the operators.
+
+        Sums and products are always there, since every formula is scaled and shifted to fit. A whole power is a
+        product, and a reciprocal a division.
+        """
+        allowed = {op.CONSTANT, op.NUMBER, op.ADD, op.SUBTRACT, op.MULTIPLY, op.SQUARE, *self.operators}
+        allowed.update(code for guess in self.guesses for code in guess.codes)
+        if allowed & {op.DIVIDE, op.RECIPROCAL}:
+            allowed |= {op.DIVIDE, op.RECIPROCAL}
+        return all(
+            node.code in allowed or node.code >= op.VARIABLE or (node.code == op.POWER and _is_whole(node.children[1]))
+            for node in formula.tree.postfix()
+        )
+
+
+def _is_whole(node: Node) -> bool:
+    return node.code == op.NUMBER and node.value >= 0 and node.value.is_integer()
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,195 @@
+"""A formula as a sum of products of powers, in which like terms and like factors have met.
+
+Rewriting assumes that what stands under a root or a logarithm is positive, and it moves and merges free constants.
+The result is therefore a proposal, which the caller scores against the labels.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from lawseeker.formula import operators as op
+from lawseeker.formula.tree import Node
+
+
+class Coefficient(NamedTuple):
+    value: float
+    is_free: bool = False
+
+    def times(self, other: Coefficient) -> Coefficient:
+        value = self.value * other.value
+        return Coefficient(value, bool(value) and (self.is_free or other.is_free))
+
+
+class Base(NamedTuple):
+    """A variable, a function of one sum, a power of two sums, or (with the code ADD) a sum in brackets."""
+
+    code: int
+    arguments: tuple[Sum, ...] = ()
+
+
+Factors = tuple[tuple[Base, float], ...]
+
+
+class Term(NamedTuple):
+    factors: Factors  # sorted, each with its fixed exponent
+    coefficient: Coefficient = Coefficient(1.0)
+
+
+Sum = tuple[Term, ...]  # sorted; empty for zero
+
+_INVERSES = {op.SIN: op.ASIN, op.COS: op.ACOS, op.TAN: op.ATAN}
+
+
+def normal_form(node: Node) -> Sum:
+    """Raises ArithmeticError or ValueError where a part without variables is undefined."""
+    if node.is_numeric:
+        return scalar(node.value, node.code == op.CONSTANT)
+    if node.code >= op.VARIABLE:
+        return _single(Base(node.code))
+    first, *rest = map(normal_form, node.children)
+    match node.code:
+        case op.ADD:
+            return add(first + rest[0])
+        case op.SUBTRACT:
+            return add(first + negate(rest[0]))
+        case op.MULTIPLY:
+            return multiply(first, rest[0])
+        case op.DIVIDE:
+            return multiply(first, power(rest[0], -1.0))
+        case op.POWER:
+            return _general_power(first, rest[0])
+        case op.SQUARE | op.RECIPROCAL | op.SQRT:
+            return power(first, {op.SQUARE: 2.0, op.RECIPROCAL: -1.0, op.SQRT: 0.5}[node.code])
+        case op.EXP:
+            return _exponential(first)
+    return _function(node.code, first)
+
+
+def scalar(value: float, is_free: bool = False) -> Sum:
+    return (Term((), Coefficient(value, is_free)),) if value else ()
+
+
+def add(terms: Iterable[Term]) -> Sum:
+    merged: dict[Factors, Coefficient] = {}
+    for factors, (value, is_free) in terms:
+        known = merged.get(factors, Coefficient(0.0))
+        merged[factors] = Coefficient(known.value + value, known.is_free or is_free)
+    return tuple(sorted(Term(*pair) for pair in merged.items() if pair[1].value))
+
+
+def negate(terms: Sum) -> Sum:
+    return tuple(Term(factors, Coefficient(-value, is_free)) for factors, (value, is_free) in terms)
+
+
+def multiply(left: Sum, right: Sum) -> Sum:
+    if not left or not right:
+        return ()
+    first, second = _as_term(left), _as_term(right)
+    return _product(first.factors + second.factors, first.coefficient.times(second.coefficient))
+
+
+def power(terms: Sum, exponent: float) -> Sum:
+    if not terms:
+        return scalar(math.pow(0.0, exponent))
+    factors, (value, is_free) = _as_term(terms)
+    if value < 0 and exponent % 1:  # a root keeps its minus sign inside
+        return _single(Base(op.ADD, (terms,)), exponent)
+    raised = [(base, inner * exponent) for base, inner in factors]
+    return _product(raised, Coefficient(math.pow(value, exponent), is_free and exponent != 0))
+
+
+def _single(base: Base, exponent: float = 1.0) -> Sum:
+    return (Term(((base, exponent),)),)
+
+
+def _as_scalar(terms: Sum) -> Coefficient | None:
+    if not terms:
+        return Coefficient(0.0)
+    return terms[0].coefficient if len(terms) == 1 and not terms[0].factors else None
+
+
+def _as_term(terms: Sum) -> Term:
+    """A sum as one factor. If all its coefficients are free, one of them is redundant inside a product and comes out."""
+    if len(terms) == 1:
+        return terms[0]
+    if not all(term.coefficient.is_free for term in terms):
+        return Term(((Base(op.ADD, (terms,)), 1.0),))
+    # x + c is shorter than 1 + c*x, but 1 + c*exp(x) and 1 + a*x + b*y are the usual spellings.
+    is_offset = len(terms) == 2 and all(base.code >= op.POWER and base.code != op.EXP for base, _ in terms[1].factors)
+    lead = terms[1] if is_offset else terms[0]
+    size = abs(lead.coefficient.value)
+    inside = tuple(Term(term.factors, Coefficient(term.coefficient.value / size, term is not lead)) for term in terms)
+    return Term(((Base(op.ADD, (inside,)), 1.0),), Coefficient(size, True))
+
+
+def _product(factors: Iterable[tuple[Base, float]], coefficient: Coefficient) -> Sum:
+    exponents: dict[Base, float] = {}
+    growth: list[Term] = []
+    for base, exponent in factors:
+        if base.code == op.EXP:
+            growth += [Term(term.factors, term.coefficient.times(Coefficient(exponent))) for term in base.arguments[0]]
+        else:
+            exponents[base] = round(exponents.get(base, 0.0) + exponent, 14)
+    if rate := add(growth):
+        exponents[Base(op.EXP, (rate,))] = 1.0
+    kept = tuple(sorted(pair for pair in exponents.items() if pair[1]))
+    if len(kept) == 1 and kept[0][0].code == op.ADD and kept[0][1] == 1:
+        inside = kept[0][0].arguments[0]
+        fixed = sum(not term.coefficient.is_free for term in inside)
+        if fixed <= 1 if coefficient.is_free else abs(coefficient.value) == 1 or not fixed:
+            return add(Term(term.factors, term.coefficient.times(coefficient)) for term in inside)
+    return (Term(kept, coefficient),)
+
+
+def _general_power(base: Sum, exponent: Sum) -> Sum:
+    fixed, root = _as_scalar(exponent), _as_scalar(base)
+    if fixed and not fixed.is_free:
+        return power(base, fixed.value)
+    if root:
+        return _exponential(multiply(scalar(math.log(root.value), root.is_free), exponent))
+    factors, (value, is_free) = _as_term(base)
+    if not fixed or value < 0:
+        return _single(Base(op.POWER, (base, exponent)))
+    if len(factors) == 1:
+        inner, inner_exponent = factors[0]
+        exponent = scalar(fixed.value * inner_exponent, True)
+        if inner.code == op.EXP:
+            return multiply(scalar(value**fixed.value, is_free), _exponential(multiply(exponent, inner.arguments[0])))
+        factors = ((inner, 1.0),)
+    raised = _single(Base(op.POWER, (_product(factors, Coefficient(1.0)), exponent)))
+    return multiply(scalar(value**fixed.value, is_free or value != 1), raised)
+
+
+def _exponential(argument: Sum) -> Sum:
+    result = scalar(1.0)
+    for term in argument:
+        factors, (value, is_free) = term
+        if not factors and abs(value) < 200:
+            factor = scalar(math.exp(value), True)
+        elif len(factors) == 1 and factors[0][0].code == op.LOG and factors[0][1] == 1:
+            factor = _general_power(factors[0][0].arguments[0], scalar(value, is_free))
+        else:
+            factor = _single(Base(op.EXP, ((term,),)))
+        result = multiply(result, factor)
+    return result
+
+
+def _function(code: int, argument: Sum) -> Sum:
+    if number := _as_scalar(argument):
+        value = getattr(math, op.NAMES[code])(number.value)
+        return scalar(value, number.is_free or value % 1 != 0)
+    if len(argument) == 1 and len(argument[0].factors) == 1 and argument[0].coefficient == Coefficient(1.0):
+        inner, exponent = argument[0].factors[0]
+        if exponent == 1 and inner.code == (op.EXP if code == op.LOG else _INVERSES.get(code)):
+            return inner.arguments[0]
+        if code == op.LOG and exponent != 1:
+            return multiply(scalar(exponent), _function(code, _product([(inner, 1.0)], Coefficient(1.0))))
+    if code not in (op.LOG, op.ACOS) and argument[-1].coefficient.value < 0:
+        mirrored = _function(code, negate(argument))
+        return mirrored if code == op.COS else negate(mirrored)
+    if code in (op.SIN, op.COS) and not argument[0].factors and argument[0].coefficient.is_free:
+        argument = add(scalar(math.remainder(argument[0].coefficient.value, math.tau), True) + argument[1:])
+    return _single(Base(code, (argument,)))

@@ -1,0 +1,85 @@
+"""From the normal form back to a tree, laid out as a scientist writes it."""
+
+import math
+from functools import partial, reduce
+
+from lawseeker.formula import operators as op
+from lawseeker.formula.normal_form import Base, Coefficient, Sum, Term, negate
+from lawseeker.formula.round_numbers import RoundNumber, roundest
+from lawseeker.formula.tree import Node, apply, constant, number
+
+Powers = list[tuple[Node, float]]
+
+
+def spell(terms: Sum) -> Node:
+    if not terms:
+        return number(0)
+    first, *rest = sorted(terms, key=lambda term: (term.coefficient.value < 0, _rank(term, terms)))
+    tree = _term(first)
+    for term in rest:
+        if term.coefficient.value < 0:
+            tree = apply(op.SUBTRACT, tree, _term(negate((term,))[0]))
+        else:
+            tree = apply(op.ADD, tree, _term(term))
+    return tree
+
+
+def _rank(term: Term, terms: Sum) -> int:
+    """1 + x and c + a*x lead with their number, but x + c ends with it."""
+    if term.factors:
+        return 1
+    return 2 if term.coefficient.is_free and not terms[-1].coefficient.is_free else 0
+
+
+def _term(term: Term) -> Node:
+    value, is_free = term.coefficient
+    ordered = sorted(term.factors, key=lambda pair: pair[0].code < op.VARIABLE)
+    powers = [(_base(base), exponent) for base, exponent in ordered]
+    if is_free:
+        return _fraction([(constant(value), 1.0), *_with_one_root(powers)])
+    leading = _with_one_root([*_round_powers(abs(value)), *powers])
+    if value > 0:
+        return _fraction(leading)
+    if leading and leading[0][0].is_numeric and leading[0][1] == 1 and leading[0][0].value != math.pi:
+        return _fraction([(number(-leading[0][0].value), 1.0), *leading[1:]])
+    return _fraction([(number(-1), 1.0), *leading])
+
+
+def _round_powers(size: float) -> Powers:
+    numerator, denominator, pi_power, is_root = roundest(size, 1e-13 * size) or RoundNumber(0)
+    if not numerator:
+        return [(number(size), 1.0)]
+    parts = [(numerator, 1), (denominator, -1), (math.pi, pi_power)]
+    return [(number(part), power / (1 + is_root)) for part, power in parts if part != 1 and power]
+
+
+def _with_one_root(powers: Powers) -> Powers:
+    """Gather the square roots under one sign, where two negative factors still make a real number."""
+    roots = [(base, 2 * exponent) for base, exponent in powers if abs(exponent) == 0.5]
+    if len(roots) < 2:
+        return powers
+    side = 1 if any(exponent > 0 for _, exponent in roots) else -1
+    radicand = _fraction([(base, side * exponent) for base, exponent in roots])
+    return [*(pair for pair in powers if abs(pair[1]) != 0.5), (radicand, side / 2)]
+
+
+def _fraction(powers: Powers) -> Node:
+    above = [_power(base, exponent) for base, exponent in powers if exponent > 0]
+    below = [_power(base, -exponent) for base, exponent in powers if exponent < 0]
+    product = partial(reduce, partial(apply, op.MULTIPLY))
+    numerator: Node = product(above or [number(1)])
+    return apply(op.DIVIDE, numerator, product(below)) if below else numerator
+
+
+def _power(base: Node, exponent: float) -> Node:
+    if exponent == 1:
+        return base
+    if exponent == 0.5:
+        return apply(op.SQRT, base)
+    is_short = round(exponent, 2) == exponent
+    return apply(op.POWER, base, number(exponent) if is_short else _term(Term((), Coefficient(exponent))))
+
+
+def _base(base: Base) -> Node:
+    arguments = [spell(argument) for argument in base.arguments]
+    return arguments[0] if base.code == op.ADD else apply(base.code, *arguments)

@@ -1,0 +1,77 @@
+"""The formulas that a round holds: the few of shortest description for each size and number of constants."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lawseeker.fitting.score import Score
+from lawseeker.formula import operators as op
+from lawseeker.formula.arrays import Codes, Floats, Ints
+from lawseeker.formula.compiler import hot_kernel
+from lawseeker.formula.formula import Formula
+from lawseeker.formula.program import Program, count_constants
+
+_SIZES, _CONSTANT_COUNTS, _PER_CELL = 48, 9, 3  # anything larger shares the last cell
+_SLOTS = _SIZES * _CONSTANT_COUNTS * _PER_CELL
+_SAME_FIT = 3e-4  # formulas whose misfits are this close are taken for spellings of one
+
+
+class Archive(NamedTuple):
+    codes: Codes  # slots × nodes
+    values: Floats
+    sizes: Ints
+    lengths: Floats  # description lengths; infinite in an empty slot
+    kinds: Ints  # the rest of each slot's score
+    cutoffs: Floats
+    squares: Floats
+
+
+def new_archive() -> Archive:
+    shape = (_SLOTS, op.MAX_LENGTH)
+    sizes, kinds = np.zeros((2, _SLOTS), int)
+    lengths, cutoffs, squares = np.full((3, _SLOTS), np.inf)
+    return Archive(np.zeros(shape, np.uint8), np.zeros(shape), sizes, lengths, kinds, cutoffs, squares)
+
+
+def ranked_slots(archive: Archive) -> Ints:
+    order = np.argsort(archive.lengths, kind="stable")
+    return order[np.isfinite(archive.lengths[order])]
+
+
+def formula_at(archive: Archive, slot: int) -> Formula:
+    size = archive.sizes[slot]
+    return Formula.from_program(Program(archive.codes[slot, :size], archive.values[slot, :size]))
+
+
+@hot_kernel
+def weakest_slot(archive: Archive, codes: Codes) -> int:
+    """The slot that a program must win."""
+    cell = (min(len(codes), _SIZES) - 1) * _CONSTANT_COUNTS + min(count_constants(codes), _CONSTANT_COUNTS - 1)
+    weakest = cell * _PER_CELL
+    for slot in range(weakest, weakest + _PER_CELL):
+        if archive.lengths[slot] > archive.lengths[weakest]:
+            weakest = slot
+    return weakest
+
+
+@hot_kernel
+def admit(archive: Archive, program: Program, score: Score) -> bool:
+    """Keep the program if it beats the weakest of its cell and every other spelling of itself."""
+    if not score.length < archive.lengths[weakest_slot(archive, program.codes)]:
+        return False
+    for slot in range(_SLOTS):
+        if (
+            abs(archive.squares[slot] - score.squares) <= _SAME_FIT * score.squares
+            and archive.kinds[slot] == score.kind
+        ):
+            if archive.lengths[slot] <= score.length + 1e-6:
+                return False
+            archive.lengths[slot] = archive.squares[slot] = np.inf
+    slot = weakest_slot(archive, program.codes)
+    for node in range(len(program.codes)):
+        archive.codes[slot, node] = program.codes[node]
+        archive.values[slot, node] = program.values[node]
+    archive.sizes[slot] = len(program.codes)
+    archive.lengths[slot], archive.kinds[slot] = score.length, score.kind
+    archive.cutoffs[slot], archive.squares[slot] = score.cutoff, score.squares
+    return True

@@ -1,0 +1,204 @@
+"""Every small expression in the variables, the cheapest first, as its values on some rows. Equal ones are kept once."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from enum import IntFlag
+from typing import NamedTuple
+
+import numpy as np
+
+from lawseeker.formula import operators as op
+from lawseeker.formula.arrays import Floats, Ints
+from lawseeker.formula.compiler import hot_kernel
+from lawseeker.formula.evaluator import evaluate, new_tape
+from lawseeker.formula.formula import Formula
+from lawseeker.formula.lanes import WIDTH
+from lawseeker.formula.parser import parse
+from lawseeker.formula.randomness import scramble
+from lawseeker.formula.tree import Node, apply, number
+from lawseeker.search.monomials import lattice, monomial_tree, monomial_values
+from lawseeker.search.settings import Settings
+
+
+class Kind(IntFlag):
+    """The outermost operation of an entry."""
+
+    MONOMIAL = 1
+    PRODUCT = 2
+    SCALED = 4
+    SUM = 8
+    FUNCTION = 16
+    TRANSCENDENTAL = 32  # anywhere inside
+
+
+class Step(NamedTuple):
+    formula: Formula  # of one entry or two
+    bits: int
+    kind: int
+    skips: int  # the kinds of operand on which it would repeat another step, or nest functions
+
+
+def _steps(bits_by_text: dict[str, int], kind: Kind, skips: int = 0) -> list[Step]:
+    return [Step(parse(text, "ab"), bits, int(kind), int(skips)) for text, bits in bits_by_text.items()]
+
+
+_STEPS = [
+    *_steps({"a*b": 1, "a/b": 1, "b/a": 1}, Kind.PRODUCT, Kind.SCALED),
+    *_steps({"a + b": 2, "a - b": 2, "1 + a": 3, "1 - a": 3}, Kind.SUM),
+    *_steps({"a**2": 2, "1/a": 2, "sqrt(a)": 3, "a**3": 5}, Kind.PRODUCT, Kind.SCALED | Kind.MONOMIAL),
+    *_steps(
+        {"2*a": 4, "a/2": 4, "3*a": 6, "a/3": 6, "4*a": 7, "a/4": 7, "pi*a": 6, "2*pi*a": 6, "a/(2*pi)": 7},
+        Kind.SCALED,
+        Kind.SCALED,
+    ),
+    *_steps(
+        {"exp(a)": 4, "exp(-a)": 4, "log(a)": 4, "sin(a)": 4, "cos(a)": 4, "tanh(a)": 6, "tan(a)": 7, "atan(a)": 7}
+        | {"asin(a)": 7, "acos(a)": 8, "exp(a) - 1": 6, "exp(a) + exp(-a)": 7, "exp(a) - exp(-a)": 8},
+        Kind.FUNCTION | Kind.TRANSCENDENTAL,
+        Kind.TRANSCENDENTAL,
+    ),
+]
+_MONOMIAL, _GROUP = -1, -2  # in place of a step
+_GROUP_BITS = 2
+_MOST_BITS = 60
+_MOST_MONOMIALS = 40_000
+_BLOCK = 400_000  # values at a time, so that growth can pause
+_COST, _KIND, _STEP, _LEFT, _RIGHT, _NEGATED = range(6)
+
+
+class Bank:
+    """Entry 0 is the number one. Every entry is signed so that it is not negative on the first row."""
+
+    def __init__(self, inputs: Floats, capacity: int, settings: Settings) -> None:
+        self._inputs = inputs
+        self._groups = settings.groups
+        self._steps = [step for step in _STEPS if settings.permits(step.formula)]
+        self._lattice = lattice(inputs.shape[1], _MOST_MONOMIALS, bits_per_factor=1)
+        self._values = np.empty((capacity, len(inputs)))
+        self._notes = np.empty((capacity, 6), np.int32)
+        self._seen = np.zeros(1024, np.uint64)
+        self._values[0], self._notes[0] = 1.0, (0, Kind.MONOMIAL, _MONOMIAL, 0, 0, 0)
+        self._size = 1
+        self._tape = new_tape()
+        self._growth = self._enumerate()
+
+    def __len__(self) -> int:
+        return self._size
+
+    @property
+    def values(self) -> Floats:
+        return self._values[: self._size]
+
+    @property
+    def costs(self) -> Ints:
+        return self._notes[: self._size, _COST].astype(int)
+
+    def entries_of(self, kinds: int) -> Ints:
+        return np.flatnonzero(self._notes[: self._size, _KIND] & kinds)
+
+    def grow(self, size: int) -> Iterator[int]:
+        """Add entries until there are `size`, yielding the number of values that each block took."""
+        while self._size < min(size, len(self._values)) and (work := next(self._growth, None)) is not None:
+            yield work
+
+    def tree(self, entry: int) -> Node:
+        _, _, step, left, right, negated = self._notes[entry].tolist()
+        if step == _MONOMIAL:
+            tree = monomial_tree(self._lattice.exponents[left])
+        elif step == _GROUP:
+            tree = self._groups[left].tree
+        else:
+            tree = self._steps[step].formula.tree.substitute([self.tree(left), self.tree(right)])
+        return apply(op.MULTIPLY, number(-1), tree) if negated else tree
+
+    def _enumerate(self) -> Iterator[int]:
+        levels = [np.zeros(0, int)]  # the entries of each cost
+        for cost in range(1, _MOST_BITS):
+            first = self._size
+            if cost == _GROUP_BITS and self._groups:
+                values = np.array([group.evaluate(self._inputs) for group in self._groups])
+                yield self._append(values, cost, Kind.MONOMIAL, _GROUP, np.arange(len(values)), 0)
+            chosen = np.flatnonzero(self._lattice.costs == cost)
+            values = monomial_values(self._lattice.exponents[chosen], self._inputs)
+            yield self._append(values, cost, Kind.MONOMIAL, _MONOMIAL, chosen, 0)
+            for index, step in enumerate(self._steps):
+                for left, right in self._operands(step, cost - step.bits, levels):
+                    kinds = step.kind | (self._kinds(left) | self._kinds(right)) & int(Kind.TRANSCENDENTAL)
+                    yield self._append(self._applied(step, left, right), cost, kinds, index, left, right)
+            levels.append(np.arange(first, self._size))
+
+    def _kinds(self, entries: Ints) -> Ints:
+        return self._notes[entries, _KIND].astype(int)
+
+    def _operands(self, step: Step, bits: int, levels: Sequence[Ints]) -> Iterator[tuple[Ints, Ints]]:
+        """Blocks of the operands that cost `bits` together. A step of one entry has entry 0 as its second."""
+
+        def usable(cost: int) -> Ints:
+            return levels[cost][self._kinds(levels[cost]) & step.skips == 0]
+
+        if len(step.formula.columns) == 1:
+            pairs = [(usable(bits), np.zeros(1, int))] if bits > 0 else []
+        else:
+            pairs = [(usable(bits - cost), usable(cost)) for cost in range(1, bits // 2 + 1)]
+        block = _BLOCK // len(self._inputs)
+        for lefts, rights in pairs:
+            total = len(lefts) * len(rights)
+            for start, stop in itertools.pairwise([*range(0, total, block), total]):
+                row, column = np.divmod(np.arange(start, stop), len(rights))
+                left, right = lefts[row], rights[column]
+                wanted = left > right
+                if step.kind == Kind.PRODUCT:  # the lattice already has the products of monomials
+                    wanted &= self._kinds(left) & self._kinds(right) & int(Kind.MONOMIAL) == 0
+                yield left[wanted], right[wanted]
+
+    def _applied(self, step: Step, left: Ints, right: Ints) -> Floats:
+        shape = (len(left), len(self._inputs))
+        count = shape[0] * shape[1]
+        lines = np.empty((3, -(-count // WIDTH) * WIDTH))
+        lines[:, count:] = 1.0
+        for line, entries in zip(lines, (left, right)[: len(step.formula.columns)], strict=False):
+            self._values.take(entries, axis=0, out=line[:count].reshape(shape), mode="clip")
+        evaluate(step.formula.to_program(), lines[:2], self._tape, lines[2:])
+        return lines[2, :count].reshape(shape)
+
+    def _append(self, values: Floats, cost: int, kinds: Ints | int, step: int, left: Ints, right: Ints | int) -> int:
+        notes = np.empty((len(values), 6), np.int32)
+        for field, column in enumerate((cost, kinds, step, left, right, 0)):
+            notes[:, field] = column
+        if len(self._seen) < 2 * (needed := min(self._size + len(values), len(self._values))):
+            self._seen = np.zeros(4 << needed.bit_length(), np.uint64)
+            _keep_new(self.values[1:], self._notes[1:], self._values, self._notes, 1, self._seen)
+        self._size = _keep_new(values, notes, self._values, self._notes, self._size, self._seen)
+        return int(values.size)
+
+
+@hot_kernel
+def _keep_new(values: Floats, notes: Ints, kept: Floats, kept_notes: Ints, size: int, seen: Ints) -> int:
+    """Append the vectors that are finite, not constant and not yet in the hash set `seen`. Return the new size."""
+    for index in range(len(values)):
+        if size == len(kept):
+            break
+        sign = -1.0 if values[index, 0] < 0 else 1.0
+        key, extent, variation = np.uint64(0), 0.0, 0.0
+        for row in range(values.shape[1]):
+            value = sign * values[index, row] + 0.0
+            kept[size, row] = value
+            extent += abs(value)
+            variation += abs(value - kept[size, 0])
+            # The last 20 bits are rounded away: they differ between spellings of one expression.
+            key = key * np.uint64(1_000_003) + (
+                (np.float64(value).view(np.uint64) + np.uint64(1 << 19)) >> np.uint64(20)
+            )
+        if not (1e-140 < extent < 1e140 and variation > 1e-9 * extent):
+            continue
+        key = scramble(key) | np.uint64(1)
+        slot = np.int64(key >> np.uint64(8)) & (len(seen) - 1)
+        while seen[slot] != 0 and seen[slot] != key:
+            slot = (slot + 1) & (len(seen) - 1)
+        if seen[slot] == 0:
+            seen[slot] = key
+            for field in range(notes.shape[1]):
+                kept_notes[size, field] = notes[index, field]
+            kept_notes[size, _NEGATED] |= sign < 0
+            size += 1
+    return size

@@ -1,0 +1,83 @@
+"""One ranking for all proposers: whatever they offer is fitted, scored by description length and archived."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from lawseeker.fitting.assessment import THOROUGH_STEPS, fit_and_score
+from lawseeker.fitting.data import Data
+from lawseeker.fitting.model import Model, Noise
+from lawseeker.fitting.score import new_scorer
+from lawseeker.fitting.snapping import tidy
+from lawseeker.formula import operators as op
+from lawseeker.formula.formula import Formula
+from lawseeker.formula.tree import constant
+from lawseeker.search.archive import admit, formula_at, new_archive, ranked_slots
+from lawseeker.search.settings import Settings
+
+_MOST_ROWS = 400  # a search on more would only try fewer formulas
+_CONVINCING = 25.0  # nats that an exact formula must save: no search tries e**25 formulas
+_CONTENDERS = 3
+_WITHIN_REACH = 10.0  # nats that tidying may gain
+
+
+class Contest:
+    def __init__(self, data: Data, settings: Settings, known: Noise | None = None) -> None:
+        self.data = data if len(data) <= _MOST_ROWS else data.take(_sample(len(data)))
+        self.settings = settings
+        self.scorer = new_scorer(self.data, known)
+        self.archive = new_archive()
+        self.fit_steps = THOROUGH_STEPS if settings.tuning in ("both", "levenberg") else 0
+        self._is_restricted = settings.operators != Settings().operators
+        self._offered: set[Formula] = set()
+        self._tidied: dict[tuple[bytes, float], Model | None] = {}
+        unit = float(np.abs(self.data.labels).max()) or 1.0
+        mean = tidy(Formula.from_tree(constant(unit * np.mean(self.data.labels / unit))), self.scorer)
+        assert mean is not None
+        self.leader, self._baseline = mean, mean.description_length
+        self.offer([mean.formula])
+
+    @property
+    def is_won(self) -> bool:
+        """Whether the leader is exact, and so much shorter than the labels themselves that chance is ruled out."""
+        saving = self._baseline - self.leader.description_length
+        return self.leader.exact and (saving > _CONVINCING or not self.leader.formula.columns)
+
+    def offer(self, formulas: Iterable[Formula]) -> None:
+        for formula in formulas:
+            if formula not in self._offered and self._permits(formula):
+                self._offered.add(formula)
+                admit(self.archive, *fit_and_score(formula, self.scorer, self.fit_steps))
+
+    def update_leader(self) -> None:
+        for slot in ranked_slots(self.archive)[:_CONTENDERS]:
+            if self.archive.lengths[slot] < self.leader.description_length + _WITHIN_REACH:
+                self.model_at(slot)
+
+    def model_at(self, slot: int) -> Model | None:
+        """The tidied model of an archived formula. Its tidy form joins the archive, and may take the lead."""
+        formula, length = formula_at(self.archive, slot), self.archive.lengths[slot]
+        if (key := _identity(formula, length)) not in self._tidied:
+            model = self._tidied[key] = tidy(formula, self.scorer, self.fit_steps, self._permits)
+            if model:
+                self._tidied[_identity(model.formula, model.description_length)] = model
+                self.offer([model.formula])
+                self.leader = min(self.leader, model, key=lambda each: each.description_length)
+        return self._tidied[key]
+
+    def formulas(self, count: int) -> list[Formula]:
+        return [formula_at(self.archive, slot) for slot in ranked_slots(self.archive)[:count]]
+
+    def _permits(self, formula: Formula) -> bool:
+        return not self._is_restricted or self.settings.permits(formula)
+
+
+def _identity(formula: Formula, length: float) -> tuple[bytes, float]:
+    return formula.codes.replace(bytes([op.NUMBER]), bytes([op.CONSTANT])), round(length, 1)
+
+
+def _sample(rows: int) -> np.ndarray:
+    """The first and the latest rows, where probes and contradictions are, and the same random ones between."""
+    ends = _MOST_ROWS // 10
+    between = np.random.default_rng(0).choice(np.arange(ends, rows - ends), _MOST_ROWS - 2 * ends, replace=False)
+    return np.r_[between, :ends, rows - ends : rows]

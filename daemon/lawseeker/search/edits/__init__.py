@@ -1,0 +1,1 @@
+"""Finds formulas by small changes to good ones, with every constant fitted again."""

@@ -1,0 +1,1 @@
+"""Finds formulas by enumerating small expressions and meeting the labels in the middle."""

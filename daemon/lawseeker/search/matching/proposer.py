@@ -1,0 +1,108 @@
+"""Runs the matchers on a growing bank: each depth has four times the work of the last."""
+
+import itertools
+from collections.abc import Iterator
+
+import numpy as np
+
+from lawseeker.fitting.data import Data
+from lawseeker.fitting.model import Model
+from lawseeker.formula import operators as op
+from lawseeker.formula.arrays import Floats, Ints
+from lawseeker.formula.formula import Formula
+from lawseeker.formula.rewriting import simplified
+from lawseeker.formula.tree import Node, apply, constant
+from lawseeker.search.bank import Bank
+from lawseeker.search.matching.products import ProductMatcher
+from lawseeker.search.matching.sums import SumMatcher
+from lawseeker.search.matching.targets import WORK_PER_CALL, Rows
+from lawseeker.search.settings import Settings
+
+LEAST_ROWS = 3
+_MOST_ROWS = 24
+_FIRST_BANK = 3000
+_LARGEST_BANK = 1_000_000
+_MOST_VALUES = 12_000_000  # in the bank, which bounds the memory
+_WORK_PER_ENTRY = 12
+_DEEPEST = 7
+_VALUES_PER_UNIT = 3  # of work, when the bank grows
+_NEAR = 1e-2  # rows closer than this, in units of the inputs' spread, tell matching the same thing
+
+
+class Matching:
+    def __init__(self, data: Data, leader: Model, settings: Settings, rng: np.random.Generator, depth: int) -> None:
+        """The leader tells which labels are wild, and `depth` how far these labels were searched before."""
+        trusted = data.take(np.setdiff1d(np.arange(len(data)), leader.suspects))
+        chosen = trusted.take(_distinct_rows(trusted.inputs, _MOST_ROWS))
+        self._rows = Rows(chosen.inputs, chosen.labels, _errors(chosen.labels, leader))
+        self._settings, self._rng = settings, rng
+        self.depth = depth
+        self.candidates = 0
+        self._parts = self._deepen() if len(chosen) >= LEAST_ROWS else iter(())
+
+    def step(self) -> list[Formula]:
+        work = 0
+        with np.errstate(all="ignore"):
+            for part in self._parts:
+                if isinstance(part, list):
+                    return part
+                self.candidates += part
+                if (work := work + part) >= WORK_PER_CALL:
+                    break
+        return []
+
+    def _deepen(self) -> Iterator[int | list[Formula]]:
+        """Yields work as it is done, and the formulas of each matcher as it ends."""
+        bank = Bank(self._rows.inputs, min(_LARGEST_BANK, _MOST_VALUES // len(self._rows.labels)), self._settings)
+        while True:
+            size = _FIRST_BANK * 4 ** min(self.depth, _DEEPEST)
+            yield from (values // _VALUES_PER_UNIT for values in bank.grow(size))
+            found: list[Formula] = []
+            for free_exponents, kind in itertools.product((False, True), (ProductMatcher, SumMatcher)):
+                matcher = kind(self._rows, bank, free_exponents, self._settings, self._rng)
+                yield from matcher.search(size * _WORK_PER_ENTRY // (1 + 2 * free_exponents))
+                found += [formula for tree in matcher.trees() for formula in _formulas(tree)]
+                if self.depth > 1:
+                    yield found
+                    found = []
+            self.depth += 1
+            yield found
+
+
+def _errors(labels: Floats, leader: Model) -> Floats:
+    """Relative errors, unless a leader that fits well has found the noise to be additive."""
+    sizes = np.abs(labels)
+    typical = np.median(sizes[sizes > 0]) if sizes.any() else 1.0
+    if leader.r_squared > 0.99 and leader.freedom > 5 and leader.noise.additive:
+        return leader.noise.deviation(labels) * typical / leader.noise.deviation(np.array(typical))
+    return np.where(sizes > 0, sizes, typical)
+
+
+def _distinct_rows(inputs: Floats, count: int) -> Ints:
+    """Up to `count` rows that lie far apart, by rank, so that skewed scales do not hide the small values."""
+    spread = np.minimum(np.ptp(inputs, axis=0), np.abs(inputs)).clip(min=1e-300)
+    ranks = inputs.argsort(axis=0).argsort(axis=0)
+    distances = np.full(len(inputs), np.inf)
+    chosen: list[int] = []
+    while len(chosen) < count and distances.max() > 0:
+        chosen.append(row := int(distances.argmax()))
+        distances = np.minimum(distances, ((ranks - ranks[row]) ** 2).sum(axis=1))
+        distances[(np.abs(inputs - inputs[row]) <= _NEAR * spread[row]).all(axis=1)] = 0
+    return np.array(chosen, int)
+
+
+def _formulas(tree: Node) -> Iterator[Formula]:
+    """The match as found and, unless it is wholly round, with constants to fit inside its functions and brackets."""
+    try:
+        yield (formula := simplified(Formula.from_tree(tree)))
+        if formula.constants:
+            yield simplified(Formula.from_tree(_loosened(formula.tree)))
+    except ValueError:  # too long to be a formula
+        return
+
+
+def _loosened(node: Node) -> Node:
+    children = [_loosened(child) for child in node.children]
+    if node.code in (op.ADD, op.SUBTRACT) or (op.EXP <= node.code <= op.TANH and node.code != op.LOG):
+        children[-1] = apply(op.MULTIPLY, constant(1), children[-1])
+    return node._replace(children=tuple(children))
