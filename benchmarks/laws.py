@@ -1,0 +1,142 @@
+"""Laws to find, the experiments that measure them, and how a result is judged."""
+
+import csv
+import tomllib
+import zlib
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from scipy.optimize import least_squares
+
+from lawseeker.formula import operators as op
+from lawseeker.formula.arrays import Floats
+from lawseeker.formula.formula import Formula
+from lawseeker.formula.parser import parse
+from lawseeker.formula.printer import to_python
+
+SUITES = Path(__file__).parent / "suites"
+SOLVED = 1e-14  # 1 - R² on fresh points
+FRESH_POINTS = 200
+
+
+@dataclass(frozen=True)
+class Law:
+    name: str
+    text: str
+    variables: dict[str, tuple]  # (low, high) or (low, high, "log")
+
+    @cached_property
+    def formula(self) -> Formula:
+        return parse(self.text, list(self.variables))
+
+    @cached_property
+    def fresh(self) -> tuple[Floats, Floats]:
+        inputs = self.sample(FRESH_POINTS, np.random.default_rng(zlib.crc32(self.name.encode())))
+        return inputs, self.formula.evaluate(inputs)
+
+    def sample(self, count: int, rng: np.random.Generator) -> Floats:
+        """Uniform points, on each variable's own scale."""
+        columns = [
+            np.exp(rng.uniform(np.log(low), np.log(high), count)) if scale else rng.uniform(low, high, count)
+            for low, high, *scale in self.variables.values()
+        ]
+        return np.column_stack(columns)
+
+    def disguised(self, rng: np.random.Generator) -> Self:
+        """The same law with its variables shuffled and renamed."""
+        order = rng.permutation(len(self.variables))
+        ranges = list(self.variables.values())
+        text = to_python(self.formula, [f"v{place}" for place in order.argsort()])
+        return type(self)(self.name, text, {f"v{place}": ranges[column] for place, column in enumerate(order)})
+
+    def error(self, formula: Formula) -> float:
+        """1 - R² against the clean law."""
+        inputs, values = self.fresh
+        with np.errstate(all="ignore"):
+            return float(np.nan_to_num(np.mean((formula.evaluate(inputs) - values) ** 2) / values.var(), nan=np.inf))
+
+    def is_solved_by(self, formula: Formula) -> bool:
+        return self.error(formula) < SOLVED
+
+    def has_form_of(self, formula: Formula) -> bool:
+        """Whether the formula is short enough, and is solved once its constants are fitted to clean points."""
+        if formula.size > 2 * self.formula.size + 6:
+            return False
+        free = _with_free_numbers(formula)
+        inputs = self.sample(FRESH_POINTS, np.random.default_rng(0))
+        values, start = self.formula.evaluate(inputs), np.array(free.constants)
+        weights = 1 / (np.abs(values) + np.median(np.abs(values)))
+
+        def residuals(ratios: Floats) -> Floats:
+            return np.nan_to_num((free.with_constants(ratios * start).evaluate(inputs) - values) * weights, nan=1e3)
+
+        def jacobian(ratios: Floats) -> Floats:
+            return np.nan_to_num(free.with_constants(ratios * start).gradient(inputs) * start * weights[:, None])
+
+        if len(start):
+            with np.errstate(all="ignore"):
+                fitted = least_squares(residuals, np.ones(len(start)), jacobian, method="lm", max_nfev=200)
+            free = free.with_constants(fitted.x * start)
+        return self.is_solved_by(free)
+
+
+def _with_free_numbers(formula: Formula) -> Formula:
+    """Every number becomes a constant to fit, except a whole exponent, whose base may be negative."""
+    codes = bytearray(formula.codes)
+    for node, (code, value) in enumerate(zip(formula.codes, formula.values, strict=True)):
+        is_exponent = codes[node + 1 : node + 2] == bytes([op.POWER])
+        if code == op.NUMBER and not (is_exponent and value.is_integer()):
+            codes[node] = op.CONSTANT
+    return Formula(bytes(codes), formula.values)
+
+
+@dataclass(frozen=True)
+class Instrument:
+    """How labels differ from the law."""
+
+    relative: float = 0.0
+    additive: float = 0.0  # as a share of the law's standard deviation
+    digits: int = 17
+    wild_every: int = 0  # one label in each run of this many is multiplied by 100
+
+    def deviation(self, law: Law, values: Floats) -> Floats:
+        return np.hypot(self.relative * values, self.additive * law.fresh[1].std())
+
+    def measure(self, law: Law, inputs: Floats, rng: np.random.Generator) -> Floats:
+        values = law.formula.evaluate(inputs)
+        labels = values + self.deviation(law, values) * rng.normal(size=len(values))
+        return np.array([float(f"{label:.{self.digits}g}") for label in labels])
+
+    def excess_error(self, law: Law, formula: Formula) -> float:
+        """The formula's error against the clean law, in units of the noise."""
+        inputs, values = law.fresh
+        with np.errstate(all="ignore"):
+            squares = np.mean((formula.evaluate(inputs) - values) ** 2) / np.mean(self.deviation(law, values) ** 2)
+        return float(np.nan_to_num(np.sqrt(squares), nan=np.inf))
+
+
+def read_toml(path: Path) -> list[Law]:
+    tables = tomllib.loads(path.read_text(encoding="utf-8"))
+    return [
+        Law(name, table["formula"], {key: tuple(bounds) for key, bounds in table["variables"].items()})
+        for name, table in tables.items()
+    ]
+
+
+def read_feynman(path: Path, subset: Path | None = None) -> list[Law]:
+    """Udrescu and Tegmark's file, or those of its laws that the `feynman_id` column of `subset` names."""
+    laws = []
+    for row in read_rows(path):
+        places = [f"v{place}" for place in range(1, 11) if row.get(f"v{place}_name")]
+        variables = {row[f"{v}_name"]: (float(row[f"{v}_low"]), float(row[f"{v}_high"])) for v in places}
+        if variables:
+            laws.append(Law(row["Filename"], row["Formula"], variables))
+    wanted = subset and {row["feynman_id"] for row in read_rows(subset)}
+    return [law for law in laws if not wanted or law.name in wanted]
+
+
+def read_rows(path: Path) -> list[dict[str, str]]:
+    return list(csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines()))
