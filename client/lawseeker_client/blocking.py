@@ -8,7 +8,7 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 import zmq
 
 from lawseeker_client.client import RETRY_SECONDS, TIMEOUT, AsyncClient
-from lawseeker_client.connection import Sockets
+from lawseeker_client.link import Sockets
 from lawseeker_client.study import AsyncStudy
 
 Arguments = ParamSpec("Arguments")

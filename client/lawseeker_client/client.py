@@ -4,8 +4,9 @@ import os
 from collections.abc import Mapping
 from typing import Any, Self
 
-from lawseeker_client.connection import Connection, Sockets
+from lawseeker_client.connection import Connection
 from lawseeker_client.keys import Destination
+from lawseeker_client.link import Sockets
 from lawseeker_client.results import Health, Status, from_wire
 from lawseeker_client.study import AsyncStudy
 

@@ -11,10 +11,9 @@ from typing import Any
 
 from lawseeker_client.errors import BadRequest, LawseekerError, Unreachable
 from lawseeker_client.keys import Destination
-from lawseeker_client.link import Dropped, HandshakeFailed, Link
+from lawseeker_client.link import Dropped, HandshakeFailed, Link, Sockets
 from lawseeker_client.protocol import encode_request
 
-Sockets = list[tuple[Any, int]]
 Poll = Callable[[Sockets, int], Awaitable[Sockets]]  # the sockets that are ready within some milliseconds
 
 _PING_SECONDS = 1.0

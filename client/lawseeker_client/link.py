@@ -9,6 +9,8 @@ import zmq
 from lawseeker_client.errors import BadRequest, Unreachable
 from lawseeker_client.keys import Destination
 
+Sockets = list[tuple[Any, int]]  # each with the events that a poll looks for or found
+
 _HANDSHAKE_FAILED = zmq.EVENT_HANDSHAKE_FAILED_NO_DETAIL | zmq.EVENT_HANDSHAKE_FAILED_PROTOCOL
 
 
@@ -27,7 +29,8 @@ class Link:
         self._destination = destination
         self.pid = os.getpid()
         key = destination.key()
-        self._socket = socket = zmq.Context.instance().socket(zmq.DEALER)
+        socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.DEALER)
+        self._socket = socket
         socket.linger = 0
         socket.reconnect_ivl = 50
         socket.ipv6 = "[" in destination.address
@@ -37,7 +40,7 @@ class Link:
             socket.curve_secretkey = key.secret_key.encode()
         events = zmq.EVENT_DISCONNECTED | zmq.EVENT_HANDSHAKE_FAILED_AUTH | _HANDSHAKE_FAILED
         self._monitor = socket.get_monitor_socket(events, f"inproc://monitor-{os.urandom(8).hex()}")
-        self.sockets = [(socket, zmq.POLLIN), (self._monitor, zmq.POLLIN)]
+        self.sockets: Sockets = [(socket, zmq.POLLIN), (self._monitor, zmq.POLLIN)]
         try:
             socket.connect(destination.address)
         except zmq.ZMQError as error:
@@ -50,7 +53,7 @@ class Link:
         except zmq.Again:
             raise HandshakeFailed from None
 
-    def receive(self, ready: list[tuple[Any, int]]) -> dict[str, Any] | None:
+    def receive(self, ready: Sockets) -> dict[str, Any] | None:
         """The reply that a poll of `sockets` found, if it found one."""
         if any(socket is self._socket for socket, _ in ready):
             return self._decoded(self._socket.recv())

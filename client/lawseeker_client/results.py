@@ -171,7 +171,6 @@ class Overview:
 
 @dataclass(frozen=True)
 class Health:
-    version: str
     uptime_seconds: float
     studies: int
     workers: int
@@ -189,11 +188,10 @@ class Health:
 
 def from_wire(kind: type[Result], value: Any) -> Result:
     """Build `kind` from a decoded reply. Fields that a newer daemon adds are left out."""
-    result: Result = _builder(kind)(value)  # type: ignore[arg-type]
+    result: Result = _cached_builder(kind)(value)
     return result
 
 
-@functools.cache
 def _builder(kind: Any) -> Callable[[Any], Any]:
     if dataclasses.is_dataclass(kind) and isinstance(kind, type):
         fields = {field.name: _builder(field.type) for field in dataclasses.fields(kind)}
@@ -204,3 +202,6 @@ def _builder(kind: Any) -> Callable[[Any], Any]:
             return lambda values: [build(value) for value in values]
         return lambda values: {name: build(value) for name, value in values.items()}
     return lambda value: value
+
+
+_cached_builder: Callable[[Any], Callable[[Any], Any]] = functools.cache(_builder)

@@ -103,10 +103,9 @@ class AsyncStudy:
         """Record all of the rows or none. An error's `rows` says what is wrong with each bad one.
 
         A row has `value`, `trial` or `point` or both, and any of `sigma`, `tags`, `note` and `key`.
-        A row whose `key` the study has seen before is skipped.
+        `failure` ("failed" or "infeasible") may take the place of `value`. A row whose `key` the study has seen before is skipped.
         """
-        plain = {"trial": _id, "tags": _tags}
-        sent = [{name: plain[name](cell) if name in plain else cell for name, cell in row.items()} for row in rows]
+        sent = [{**row, "trial": _id(row.get("trial")), "tags": _tags(row.get("tags") or ())} for row in rows]
         return from_wire(Told, await self._call("tell_many", rows=sent))
 
     async def amend(

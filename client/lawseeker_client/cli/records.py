@@ -84,7 +84,7 @@ def health(client: Client) -> Result:
     if found.storage_error:
         raise Failure(f"the daemon at {client.address} cannot write to its disk: {found.storage_error}")
     fields = {
-        "daemon": f"version {found.version} at {client.address}, up {timedelta(seconds=round(found.uptime_seconds))}",
+        "daemon": f"at {client.address}, up {timedelta(seconds=round(found.uptime_seconds))}",
         "studies": found.studies,
         "workers": f"{found.ready_workers} of {found.workers} ready, {found.busy_workers} busy, "
         f"{found.worker_restarts} restarted",

@@ -74,9 +74,9 @@ def backup(file: Path, data: Path) -> Result:
 
     Example: lawseeker backup /mnt/archive/monday.sqlite
     """
-    from lawseeker.study import store
+    from lawseeker.study import database
 
-    store.backup(data, file)
+    database.backup(data, file)
     return Result.saying({"file": str(file), "bytes": file.stat().st_size}, f"Copied the studies in {data} to {file}.")
 
 

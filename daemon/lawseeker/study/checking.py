@@ -1,0 +1,68 @@
+"""Turns what a client sent into typed values, or into an error that names the cause."""
+
+import contextlib
+import math
+import reprlib
+from collections.abc import Collection, Iterator, Mapping
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta
+
+from lawseeker_client.errors import BadRequest, LimitExceeded
+from lawseeker_client.protocol import MAX_VARIABLES
+
+# Every container that a request can hold has a greatest length, which msgspec checks before it allocates.
+Cell = float | str | bool | None  # wider than a number, so that the complaint can name the key and the value
+Cells = Annotated[dict[str, Cell], Meta(max_length=MAX_VARIABLES)]
+Name = Annotated[str, Meta(min_length=1, max_length=200)]
+
+
+class Strict(msgspec.Struct, forbid_unknown_fields=True, frozen=True, kw_only=True):
+    """A map in which a misspelt key is an error."""
+
+
+@contextlib.contextmanager
+def decoding(subject: str) -> Iterator[None]:
+    """Report msgspec's complaints about `subject` in the protocol's terms."""
+    try:
+        yield
+    except RecursionError:
+        raise LimitExceeded(f"{subject} is nested too deeply") from None
+    except (msgspec.DecodeError, UnicodeError, TypeError, OverflowError) as error:
+        complaint, _, path = str(error).partition(" - at ")
+        place = f"{subject}, {path.replace('$.', '')[:200]}" if path else subject
+        kind = LimitExceeded if " <= " in complaint else BadRequest
+        raise kind(f"{place}: {complaint[:1].lower()}{complaint[1:200]}") from None
+
+
+def finite(cell: Cell, subject: str) -> float:
+    if not isinstance(cell, float) or not math.isfinite(cell):
+        raise BadRequest(f"{subject} must be a finite number, not {reprlib.repr(cell)}")
+    return cell
+
+
+def check_known(given: Collection[str], known: Collection[str], kind: str) -> None:
+    for name in given:
+        if name not in known:
+            raise BadRequest(f"{reprlib.repr(name)} is not one of the {kind} ({', '.join(known)})")
+
+
+def some_inputs(cells: Mapping[str, Cell], variables: Collection[str]) -> dict[str, float]:
+    check_known(cells, variables, "variables")
+    return {name: finite(cell, name) for name, cell in cells.items()}
+
+
+def all_inputs(cells: Mapping[str, Cell], variables: Collection[str]) -> dict[str, float]:
+    """A whole point, in the order of the variables."""
+    point = some_inputs(cells, variables)
+    if len(point) < len(variables):
+        missing = ", ".join(name for name in variables if name not in point)
+        raise BadRequest(f"the point lacks {missing}: give a value for each variable, observed ones too")
+    return {name: point[name] for name in variables}
+
+
+def refuse_rows(faults: dict[int, str]) -> BadRequest:
+    row, fault = next(iter(faults.items()))
+    others = f" ({len(faults) - 1} more rows are listed in the error's `rows`)" if len(faults) > 1 else ""
+    return BadRequest(f"nothing was recorded, because of row {row}: {fault}{others}", faults)

@@ -1,0 +1,65 @@
+"""The SQLite file: opening it durably, its format version, and copying it while it is in use."""
+
+import contextlib
+import sqlite3
+from collections.abc import Iterator
+from importlib import resources
+from pathlib import Path
+
+from lawseeker_client.errors import StorageFailed
+
+FILE_NAME = "lawseeker.sqlite"
+FORMAT = 1
+_APPLICATION_ID = int.from_bytes(b"LawS")
+
+
+@contextlib.contextmanager
+def storage_errors(doing: str, advice: str = "") -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.Error, OSError) as error:
+        raise StorageFailed(f"cannot {doing}: {error}. {advice}".strip()) from None
+
+
+def connect(path: Path) -> sqlite3.Connection:
+    """Open or create the store. A commit on the connection survives a loss of power."""
+    with storage_errors(f"open the store {path}"), contextlib.ExitStack() as on_failure:
+        path.touch(0o600)  # SQLite gives its log the same mode
+        connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+        on_failure.callback(connection.close)
+        is_new = connection.execute("SELECT count(*) FROM sqlite_master").fetchone() == (0,)
+        if not is_new:
+            _check_format(connection, path)
+        if connection.execute("PRAGMA journal_mode = WAL").fetchone() != ("wal",):
+            raise StorageFailed(f"{path} cannot have a write-ahead log: keep the data on a local disk")
+        connection.executescript(
+            "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 8000000"
+        )
+        if is_new:
+            schema = resources.files("lawseeker.study").joinpath("schema.sql").read_text()
+            marks = f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {FORMAT};"
+            connection.executescript(f"BEGIN; {schema} {marks} COMMIT;")
+        on_failure.pop_all()
+    return connection
+
+
+def backup(data_folder: Path, target: Path) -> None:
+    """Copy the store, as of one moment, to a new private file. A daemon may be writing to it."""
+    source = data_folder / FILE_NAME
+    if not source.is_file():
+        raise StorageFailed(f"there is no store in {data_folder}: give the daemon's data folder")
+    with storage_errors(f"back up to {target}"), contextlib.ExitStack() as on_failure:
+        target.touch(0o600, exist_ok=False)
+        on_failure.callback(target.unlink)
+        with contextlib.closing(sqlite3.connect(source)) as live, contextlib.closing(sqlite3.connect(target)) as copy:
+            live.backup(copy)
+            copy.execute("PRAGMA journal_mode = DELETE")  # one file, which opens on read-only media too
+        on_failure.pop_all()
+
+
+def _check_format(connection: sqlite3.Connection, path: Path) -> None:
+    if connection.execute("PRAGMA application_id").fetchone() != (_APPLICATION_ID,):
+        raise StorageFailed(f"{path} is not a Lawseeker store: choose another data folder")
+    (found,) = connection.execute("PRAGMA user_version").fetchone()
+    if found > FORMAT:
+        raise StorageFailed(f"{path} has format {found}, and this Lawseeker reads up to {FORMAT}: upgrade it")

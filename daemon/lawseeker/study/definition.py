@@ -1,0 +1,190 @@
+"""What a study is: its variables, outputs and options. `setup.py` checks what takes the engine to check."""
+
+import keyword
+import unicodedata
+from typing import Annotated, Any, Literal, get_args
+
+import msgspec
+from msgspec import Meta
+
+from lawseeker.formula.operators import FUNCTIONS, OPERATORS
+from lawseeker.study.checking import Name, Strict, check_known, decoding
+from lawseeker_client.errors import BadRequest, Conflict, LimitExceeded
+from lawseeker_client.protocol import MAX_OUTPUTS, MAX_VARIABLES
+
+MAX_BYTES = 2**20
+MAX_GUESSES = 100
+
+Proposer = Literal["evolution", "matching", "edits"]
+Formulas = Annotated[list[Annotated[str, Meta(max_length=2000)]], Meta(max_length=MAX_GUESSES)]
+
+
+class Variable(Strict, frozen=True):
+    low: float | None = None
+    high: float | None = None
+    scale: Literal["linear", "log"] = "linear"
+    step: float | None = None
+    integer: bool = False
+    values: list[float] | None = None
+    controlled: bool = True
+    unit: Name | None = None
+
+
+class Output(Strict, frozen=True):
+    unit: Name | None = None
+
+
+class Definition(Strict, frozen=True):
+    variables: Annotated[dict[Name, Variable], Meta(min_length=1, max_length=MAX_VARIABLES)]
+    outputs: Annotated[dict[Name, Output], Meta(min_length=1, max_length=MAX_OUTPUTS)]
+    seed: Annotated[int, Meta(ge=0)] = 0
+    strategy: Name = "auto"
+    round_seconds: Annotated[float, Meta(gt=0, le=3600)] = 2.0
+    idle_seconds: Annotated[float, Meta(ge=0, le=1e7)] = 300.0
+    round_steps: Annotated[int, Meta(ge=1, le=100_000)] | None = None
+    constraints: Formulas = msgspec.field(default_factory=list)
+    goal: Literal["discover", "minimize", "maximize"] = "discover"
+    target: Name | None = None  # the output that the goal concerns, if not the first
+    budget: Annotated[int, Meta(ge=1)] | None = None
+    guesses: dict[Name, Formulas] = msgspec.field(default_factory=dict)
+    operators: Annotated[list[Name], Meta(min_length=1)] = msgspec.field(default_factory=lambda: list(OPERATORS))
+    proposers: Annotated[list[Proposer], Meta(min_length=1)] = msgspec.field(
+        default_factory=lambda: list(get_args(Proposer))
+    )
+    tuning: Literal["both", "bison", "levenberg", "none"] = "both"
+    inheritance: Literal["lamarck", "baldwin"] = "lamarck"
+
+    def output(self, name: str | None) -> str:
+        """The output of that name, or the first."""
+        if name is None:
+            return next(iter(self.outputs))
+        check_known([name], self.outputs, "outputs")
+        return name
+
+
+_FIELDS = Definition.__struct_fields__
+_NOT_SEARCHED = {"budget", "goal", "idle_seconds", "round_seconds", "round_steps", "strategy", "target"}
+
+
+def unpack(packed: msgspec.Raw) -> dict[str, Any]:
+    """The fields of a definition or of a change to one, as the client wrote them."""
+    if len(packed) > MAX_BYTES:
+        raise LimitExceeded(f"a definition has at most {MAX_BYTES:,} bytes, and this one has {len(packed):,}")
+    with decoding("the definition"):
+        return msgspec.msgpack.decode(packed, type=dict[str, Any])
+
+
+def define(fields: dict[str, Any]) -> Definition:
+    """A definition from fields that may use the short forms."""
+    check_known(fields, _FIELDS, "options")
+    fields = {name: value for name, value in fields.items() if value is not None}
+    variables = fields.get("variables")
+    if not isinstance(variables, dict) or not variables:
+        raise BadRequest("give the variables as a map from each name to its range, such as {'T': (300, 400)}")
+    if len(variables) > MAX_VARIABLES:
+        raise LimitExceeded(f"a study has at most {MAX_VARIABLES} variables, not {len(variables)}")
+    fields["variables"] = {name: _variable(name, form) for name, form in variables.items()}
+    fields["outputs"] = _outputs(fields.get("outputs", "result" if "y" in variables else "y"))
+    fields["constraints"] = _listed(fields.get("constraints", []))
+    guesses = fields.get("guesses") or {}
+    if not isinstance(guesses, dict):
+        guesses = {next(iter(fields["outputs"]), ""): guesses}
+    fields["guesses"] = {output: _listed(texts) for output, texts in guesses.items()}
+    with decoding("the definition"):
+        definition = msgspec.convert(fields, Definition)
+    _check_names(definition)
+    return definition
+
+
+def revise(definition: Definition, changes: dict[str, Any]) -> Definition:
+    """The definition with some options replaced. A variable keeps whatever its change leaves out."""
+    fields = msgspec.to_builtins(definition)
+    variables = fields["variables"]
+    ranges = changes.get("variables", {})
+    if not isinstance(ranges, dict):
+        raise BadRequest("give the variables to change as a map, such as {'T': (300, 350)}")
+    for name, form in ranges.items():
+        if name not in variables:
+            raise Conflict(f"a study cannot gain the variable {_text(name)!r}: create another and import the labels")
+        change = _spelt_out(name, form)
+        replaced = ("low", "high", "step") if change.get("values") else ("values",) if "low" in change else ()
+        variables[name] |= dict.fromkeys(replaced) | change
+    revised = define(fields | changes | {"variables": variables})
+    if list(revised.outputs) != list(definition.outputs):
+        raise Conflict("the outputs of a study cannot change: create another and import the labels")
+    return revised
+
+
+def differences(old: Definition, new: Definition) -> list[str]:
+    """What tells two definitions apart, in words."""
+
+    def compare(path: str, before: Any, after: Any) -> list[str]:
+        if before == after:
+            return []
+        if not (isinstance(before, dict) and isinstance(after, dict)):
+            return [f"{path} is {before!r} there and {after!r} here"]
+        found = [f"{path}.{key} is only there" for key in before if key not in after]
+        found += [f"{path}.{key} is only here" for key in after if key not in before]
+        shared = (key for key in before if key in after)
+        return found + [each for key in shared for each in compare(f"{path}.{key}", before[key], after[key])]
+
+    return [each[1:300] for each in compare("", msgspec.to_builtins(old), msgspec.to_builtins(new))]
+
+
+def changes_findings(old: Definition, new: Definition) -> bool:
+    """Whether the formulas or the verdict must be worked out again."""
+    return any(getattr(old, name) != getattr(new, name) for name in _FIELDS if name not in _NOT_SEARCHED)
+
+
+def _variable(name: object, form: object) -> Variable:
+    with decoding(f"variable {_text(name)!r}"):
+        return msgspec.convert(_spelt_out(name, form), Variable)
+
+
+def _spelt_out(name: object, form: object) -> dict[str, Any]:
+    match form:
+        case dict():
+            return form
+        case [low, high]:
+            return {"low": low, "high": high}
+        case [low, high, "log" | "linear" as scale]:
+            return {"low": low, "high": high, "scale": scale}
+        case [low, high, "integer" | "int"]:
+            return {"low": low, "high": high, "integer": True}
+    raise BadRequest(
+        f"variable {_text(name)!r}: write (low, high), (low, high, 'log'), (low, high, 'integer'), "
+        "or a map such as {'low': 0, 'high': 1, 'step': 0.1} or {'values': [1, 2, 5]}"
+    )
+
+
+def _outputs(form: object) -> dict[str, Any]:
+    if isinstance(form, dict):
+        return {name: {"unit": each} if isinstance(each, str | None) else each for name, each in form.items()}
+    with decoding("the outputs"):
+        return {name: {} for name in msgspec.convert(_listed(form), list[str])}
+
+
+def _listed(form: object) -> object:
+    return [form] if isinstance(form, str) else form
+
+
+def _text(name: object) -> str:
+    if not isinstance(name, str):
+        raise BadRequest(f"the name of a variable is text, not a {type(name).__name__}")
+    return name[:200]
+
+
+def _check_names(definition: Definition) -> None:
+    read_as: dict[str, str] = {}
+    for name in definition.variables:
+        folded = unicodedata.normalize("NFKC", name)  # as Python reads it
+        if not name.isidentifier():
+            raise BadRequest(f"{name!r} cannot name a variable: use letters, digits and _, and no digit first")
+        if keyword.iskeyword(folded) or folded in FUNCTIONS:
+            raise BadRequest(f"{name!r} cannot name a variable, as formulas are Python expressions: try {name}_")
+        if read_as.setdefault(folded, name) != name:
+            raise BadRequest(f"Python reads the variables {read_as[folded]!r} and {name!r} as one: rename either")
+    for name in definition.outputs:
+        if name in definition.variables or not name.isprintable():
+            raise BadRequest(f"{name!r} cannot name an output: use printable text that names no variable")
+    check_known([*definition.guesses, definition.output(definition.target)], definition.outputs, "outputs")

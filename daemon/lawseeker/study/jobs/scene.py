@@ -1,0 +1,61 @@
+"""A snapshot of a study, unpacked into what the engine takes."""
+
+import contextlib
+from functools import cached_property
+
+import numpy as np
+
+from lawseeker.design.situation import Output, Situation
+from lawseeker.design.space import Space
+from lawseeker.fitting.data import Data
+from lawseeker.formula.arrays import Floats, Ints
+from lawseeker.search.population import Population
+from lawseeker.study.jobs.setup import space_of
+from lawseeker.study.table import INPUTS, STATE, STATES, TOLD_STAMP, Snapshot, width
+from lawseeker_client.results import Point, TrialState
+
+
+class Scene:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.definition = snapshot.definition
+        self.names = list(self.definition.variables)
+        self._table = np.frombuffer(snapshot.table).reshape(-1, width(self.definition))
+        self._inputs = self._table[:, INPUTS : INPUTS + len(self.names)]
+        self.populations: dict[str, Population] = {}
+        for output, checkpoint in snapshot.populations.items():
+            with contextlib.suppress(ValueError):  # a damaged one is rebuilt from the labels
+                self.populations[output] = Population.from_bytes(checkpoint)
+        self.data: dict[str, Data] = {}
+        self.trials: dict[str, Ints] = {}  # the trial of each row of the data
+        labels, sigmas = np.hsplit(self._table[:, INPUTS + len(self.names) :], 2)
+        as_told = np.argsort(self._table[:, TOLD_STAMP], kind="stable")
+        for column, output in enumerate(self.definition.outputs):
+            rows = as_told[~np.isnan(labels[as_told, column])]
+            self.data[output] = Data.of(self._inputs[rows], labels[rows, column], sigmas[rows, column])
+            self.trials[output] = rows + 1
+
+    @cached_property
+    def space(self) -> Space:
+        return space_of(self.definition)
+
+    def situation(self) -> Situation:
+        target = self.definition.output(self.definition.target)
+        target_first = sorted(self.data, key=lambda output: output != target)
+        outputs = [Output(self.data[output], self.populations.get(output)) for output in target_first]
+        return Situation(self.space, outputs, self._points("pending"), self._points("infeasible"), self.definition.goal)
+
+    def rng(self, *purpose: int) -> np.random.Generator:
+        """Random numbers that depend only on the study's seed, its number of trials and the purpose."""
+        return np.random.default_rng([self.definition.seed, len(self._table), *purpose])
+
+    def point(self, row: Floats) -> Point:
+        """A row by name, in which a variable that takes only whole numbers is an int."""
+        pairs = zip(self.space.variables, row.tolist(), strict=True)
+        return {each.name: int(value) if each.integral and _is_whole(value) else value for each, value in pairs}
+
+    def _points(self, state: TrialState) -> Floats:
+        return self._inputs[self._table[:, STATE] == STATES.index(state)]
+
+
+def _is_whole(value: float) -> bool:
+    return value.is_integer() and abs(value) < 2**53

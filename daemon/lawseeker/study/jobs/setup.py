@@ -1,0 +1,67 @@
+"""The engine's space and settings for a definition."""
+
+import contextlib
+from collections.abc import Iterator
+
+import msgspec
+import numpy as np
+
+from lawseeker.design.errors import DesignError, ExhaustedSpace, ImpossibleSpace
+from lawseeker.design.sampling import sample
+from lawseeker.design.space import Space
+from lawseeker.design.strategies.registry import check_strategy
+from lawseeker.design.units import dimensionless_groups, dimensions
+from lawseeker.design.variable import Variable
+from lawseeker.formula.operators import operator_codes
+from lawseeker.formula.parser import parse
+from lawseeker.search.settings import Settings
+from lawseeker.study.definition import Definition
+from lawseeker_client.errors import BadRequest, SpaceExhausted
+
+
+@contextlib.contextmanager
+def design_errors() -> Iterator[None]:
+    """Give the protocol's codes to what the choice of points refuses."""
+    try:
+        yield
+    except (ExhaustedSpace, ImpossibleSpace) as error:
+        raise SpaceExhausted(str(error)) from None
+    except DesignError as error:
+        raise BadRequest(str(error)) from None
+
+
+@design_errors()
+def check(definition: Definition) -> None:
+    """Raise the error that a round or an ask would meet with this definition."""
+    space = space_of(definition)
+    check_strategy(definition.strategy, space)
+    sample(space, 1, np.random.default_rng(definition.seed))
+    units = [each.unit for each in definition.variables.values()] + [each.unit for each in definition.outputs.values()]
+    for unit in filter(None, units):
+        dimensions(unit)
+    try:
+        for output in definition.outputs:
+            settings_of(definition, output)
+    except ValueError as error:
+        raise BadRequest(str(error)) from None
+
+
+def space_of(definition: Definition) -> Space:
+    variables = []
+    for name, variable in definition.variables.items():
+        fields = msgspec.structs.asdict(variable)
+        del fields["unit"]
+        variables.append(Variable.of(name, **fields))
+    return Space(variables, definition.constraints)
+
+
+def settings_of(definition: Definition, output: str) -> Settings:
+    names = list(definition.variables)
+    return Settings(
+        operators=operator_codes(definition.operators),
+        proposers=tuple(dict.fromkeys(definition.proposers)),
+        tuning=definition.tuning,
+        inheritance=definition.inheritance,
+        guesses=tuple(parse(text, names, free_constants=True) for text in definition.guesses.get(output, ())),
+        groups=dimensionless_groups([variable.unit for variable in definition.variables.values()]),
+    )

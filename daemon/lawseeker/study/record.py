@@ -1,0 +1,39 @@
+"""A trial as the store holds it."""
+
+import msgspec
+
+from lawseeker_client.results import Point, TrialState
+
+Ranges = dict[str, tuple[float, float]]
+
+
+class Record(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    """`Trial` documents the fields that clients see. Stamps come from `Store.stamp`, and only ever grow."""
+
+    id: int
+    state: TrialState
+    point: dict[str, int | float]
+    values: dict[str, float] = {}
+    sigmas: dict[str, float] = {}
+    tags: list[str] = []
+    note: str = ""
+    owner: str | None = None
+    row: int | None = None
+    asked_at: float | None = None
+    told_at: float | None = None
+    expires_at: float | None = None
+    plausible: Ranges = {}  # the labels that would not have surprised the formulas at the ask
+    told_stamp: int = 0  # orders the labels
+    label_stamp: int = 0  # of the latest change to what the search sees of this trial
+
+    @property
+    def surprising(self) -> bool:
+        return any(not low <= self.values.get(output, low) <= high for output, (low, high) in self.plausible.items())
+
+
+class Planned(msgspec.Struct, frozen=True):
+    """A point that is ready to become a trial."""
+
+    point: Point
+    plausible: Ranges
+    row: int | None = None

@@ -1,0 +1,64 @@
+"""The numbers of a study's trials in one flat array, so that handing them to a worker is a single copy."""
+
+import math
+from array import array
+from collections import Counter
+from typing import NamedTuple, get_args
+
+from lawseeker.study.definition import Definition
+from lawseeker.study.record import Record
+from lawseeker_client.results import TrialState
+
+STATES: tuple[TrialState, ...] = get_args(TrialState)
+STATE, TOLD_STAMP, INPUTS = range(3)  # a row goes on with the inputs, the labels and the sigmas; NaN is missing
+
+
+class Snapshot(NamedTuple):
+    """A study as a job sees it."""
+
+    definition: Definition
+    table: bytes  # row i is trial i + 1
+    populations: dict[str, bytes]  # the checkpoint of each output that has one
+
+
+def width(definition: Definition) -> int:
+    return INPUTS + len(definition.variables) + 2 * len(definition.outputs)
+
+
+class Table:
+    def __init__(self, definition: Definition) -> None:
+        self._variables, self._outputs = tuple(definition.variables), tuple(definition.outputs)
+        self._width = width(definition)
+        self._cells = array("d")
+        self._label_stamps = array("q")
+        self.states: Counter[TrialState] = Counter()
+        self.labels: Counter[str] = Counter()  # by output
+
+    def __len__(self) -> int:
+        return len(self._label_stamps)
+
+    def __bytes__(self) -> bytes:
+        return self._cells.tobytes()
+
+    def label_stamp(self, trial: int) -> int:
+        return self._label_stamps[trial - 1]
+
+    def put(self, record: Record) -> None:
+        """Replace a trial's row, or add that of the next trial."""
+        start = (record.id - 1) * self._width
+        if record.id <= len(self):
+            self._uncount(start)
+            self._label_stamps[record.id - 1] = record.label_stamp
+        else:
+            self._label_stamps.append(record.label_stamp)
+        row = [STATES.index(record.state), record.told_stamp, *[record.point.get(n, math.nan) for n in self._variables]]
+        row += [given.get(name, math.nan) for given in (record.values, record.sigmas) for name in self._outputs]
+        self._cells[start : start + self._width] = array("d", row)
+        self.states[record.state] += 1
+        for output in record.values:
+            self.labels[output] += 1
+
+    def _uncount(self, start: int) -> None:
+        self.states[STATES[int(self._cells[start + STATE])]] -= 1
+        for cell, output in enumerate(self._outputs, start + INPUTS + len(self._variables)):
+            self.labels[output] -= not math.isnan(self._cells[cell])
