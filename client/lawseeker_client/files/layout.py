@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from lawseeker_client.files.headers import looks_like_unit
-from lawseeker_client.files.numerals import is_number
+from lawseeker_client.files.numerals import is_missing, is_number
 from lawseeker_client.files.problems import name_rows
 from lawseeker_client.files.sheets import Row
 
@@ -55,7 +55,7 @@ def _find_header(rows: list[Row]) -> int | None:
                 text_rows.append(index)
             continue
         for candidate in reversed(text_rows if numeric not in passed else []):
-            named = sum(rows[candidate].cell(column) != "" for column in numeric)
+            named = len({cell for cell in map(rows[candidate].cell, numeric) if not is_missing(cell)})
             if named > most:
                 best, most = candidate, named
         text_rows = []

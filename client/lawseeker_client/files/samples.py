@@ -10,7 +10,8 @@ from lawseeker_client.files.problems import FileError, name_rows, refuse_if_any
 from lawseeker_client.files.table import Column, Table
 
 _COUNTERS = {"", "id", "index", "row", "run", "trial", "sample", "no", "nr", "replicate", "rep"}
-_AMOUNT = re.compile(r"[-+<>~$€£]?\s*[0-9.,]*[0-9](?:[eE][-+]?[0-9]+)?\s*(?P<unit>.*)")
+_DATES = {"date", "datetime", "timestamp"}
+_AMOUNT = re.compile(r"[-+<>~$€£]?\s*[0-9]*[.,]?[0-9]+(?:[eE][-+]?[0-9]+)?\s*(?P<unit>.*)")
 
 
 class Samples(NamedTuple):
@@ -86,7 +87,8 @@ def _of_export(table: Table, usable: list[Column], errors: Column | None) -> tup
 def _holds_measurements(column: Column) -> bool:
     """A column with a few faulty cells counts, so that they are reported rather than the column dropped."""
     cells = [cell for cell in column.cells if not is_missing(cell)]
-    if loosely(column.header) in _COUNTERS and all(column.text(at).isdecimal() for at in range(len(column.cells))):
+    name = loosely(column.header)
+    if name in _DATES or (name in _COUNTERS and all(column.text(at).isdecimal() for at in range(len(column.cells)))):
         return False
     return bool(cells) and 2 * sum(map(_is_amount, cells)) >= len(cells)
 

@@ -20,6 +20,7 @@ _SAMPLE_ROWS = 200
 class Row(NamedTuple):
     number: int  # as a spreadsheet shows it
     cells: list[Cell]  # stripped, and with no empty ones at the end
+    width: int  # with those
 
     def cell(self, column: int) -> Cell:
         return self.cells[column] if column < len(self.cells) else ""
@@ -65,13 +66,14 @@ def tidy_rows(path: Path, lines: Iterable[Iterable[Cell]]) -> list[Row]:
     rows, count = [], 0
     for number, line in enumerate(lines, 1):
         cells = [cell.strip() if isinstance(cell, str) else cell for cell in line]
-        count += len(cells) + 1
+        width = len(cells)
+        count += width + 1
         if count > MOST_CELLS:
             raise FileError(f"{path.name} has more than {MOST_CELLS:,} cells, which is the most that can be read")
         while cells and cells[-1] == "":
             cells.pop()
         if cells:
-            rows.append(Row(number, cells))
+            rows.append(Row(number, cells, width))
     return rows
 
 

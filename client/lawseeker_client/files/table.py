@@ -10,8 +10,8 @@ from lawseeker_client.files import workbooks
 from lawseeker_client.files.headers import bare_unit, loosely, split_header, to_name
 from lawseeker_client.files.layout import Layout, find_layout
 from lawseeker_client.files.numerals import AmbiguousNumber, Cell, Mark, is_missing, marks_shown, to_number
-from lawseeker_client.files.problems import FileError
-from lawseeker_client.files.sheets import Sheet, read_separated
+from lawseeker_client.files.problems import FileError, refuse_if_any
+from lawseeker_client.files.sheets import Row, Sheet, read_separated
 from lawseeker_client.files.writer import unguarded
 
 MOST_COLUMNS = 2000
@@ -39,9 +39,7 @@ class Column:
 
     def text(self, index: int) -> str:
         cell = self.cells[index]
-        if isinstance(cell, float):
-            return repr(cell).removesuffix(".0")
-        return unguarded(cell)
+        return repr(cell).removesuffix(".0") if isinstance(cell, float) else cell
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,18 +137,26 @@ def _columns(path: Path, layout: Layout, separated: bool) -> list[Column]:
     width = len(layout.header.cells)
     if width > MOST_COLUMNS:
         raise FileError(f"{path.name} has {width} columns, and at most {MOST_COLUMNS} can be read")
-    for row in layout.body:
-        # In a workbook cells cannot slip sideways, so those beside the table are only someone's scribbles.
-        if separated and len(row.cells) > width:
-            raise FileError(
-                f"{path.name}, row {row.number}: {len(row.cells)} cells under {width} column names. "
-                "Name every column, and put quotes around a cell that has the separator in it."
-            )
+    if separated:  # in a workbook no cell can slip sideways, so those beside the table are only scribbles
+        refuse_if_any(path.name, [_overflow(row, width) for row in layout.body if _has_slipped(row, layout.header)])
     columns = []
     for index, cell in enumerate(layout.header.cells):
         words, unit = split_header(str(cell))
         if layout.units:
             unit = unit or bare_unit(str(layout.units.cell(index)))
         name = to_name(words) or f"column_{index + 1}"
-        columns.append(Column(str(cell), name, unit, [row.cell(index) for row in layout.body]))
+        cells = [row.cell(index) for row in layout.body]
+        columns.append(Column(str(cell), name, unit, [unguarded(str(cell)) for cell in cells] if separated else cells))
     return columns
+
+
+def _has_slipped(row: Row, header: Row) -> bool:
+    """Whether a separator inside a cell has pushed the rest along. One spare separator after a full row is harmless."""
+    return len(row.cells) > len(header.cells) or (row.width > header.width and len(row.cells) < len(header.cells))
+
+
+def _overflow(row: Row, width: int) -> str:
+    return (
+        f"row {row.number}: {row.width} cells under {width} column names. "
+        "Name every column, and quote any cell that holds the separator, such as a number with a decimal comma."
+    )

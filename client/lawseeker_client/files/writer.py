@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import IO, TypeAlias
@@ -14,8 +15,11 @@ from lawseeker_client.files.problems import FileError
 Rows: TypeAlias = Iterable[Sequence[Cell | None]]
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
-_GUARD = "'"
-_FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠", _GUARD)
+# An apostrophe goes wherever a formula could begin, also if a spreadsheet splits cells at another separator than ours.
+_CELL_START = r"(?<![^,;\t\n])"
+_RUNNABLE = r"""(?=[ "]*[-=+@＝＋－＠'])"""
+_FORMULA_START = re.compile(_CELL_START + _RUNNABLE)
+_GUARD = re.compile(f"{_CELL_START}'{_RUNNABLE}")
 
 
 def check_writable(path: Path, overwrite: bool) -> None:
@@ -48,14 +52,12 @@ def write_table(path: Path, rows: Rows) -> None:
 
 def write_separated(stream: IO[str], rows: Rows, separator: str = ",") -> None:
     writer = csv.writer(stream, delimiter=separator, lineterminator="\n")
-    writer.writerows([guarded(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    writer.writerows([_guarded(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
 
 
-def guarded(text: str) -> str:
-    """Text with an apostrophe before whatever a spreadsheet would run."""
-    text = "\n".join(text.splitlines())
-    return _GUARD + text if text.lstrip().startswith(_FORMULA_STARTS) else text
+def _guarded(text: str) -> str:
+    return _FORMULA_START.sub("'", re.sub("\r\n?", "\n", text))
 
 
 def unguarded(text: str) -> str:
-    return text[1:] if text.startswith(_GUARD) and text[1:].lstrip().startswith(_FORMULA_STARTS) else text
+    return _GUARD.sub("", text) if "'" in text else text
