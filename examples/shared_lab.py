@@ -60,7 +60,7 @@ def measure_by_hand(worklist: Path) -> tuple[str, float]:
     return rows[-1]["trial"], right
 
 
-with PrivateDaemon(workers=1) as daemon, daemon.client() as client, tempfile.TemporaryDirectory() as desk:
+with PrivateDaemon() as daemon, daemon.client() as client, tempfile.TemporaryDirectory() as desk:
     os.environ.update(daemon.environment)
     temperature = {"low": 290, "high": 350, "step": 1, "unit": "K"}
     variables = {"dye": (0.05, 0.9), "salt": (0.05, 0.9), "T": temperature}

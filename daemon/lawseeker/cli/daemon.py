@@ -1,14 +1,12 @@
 """Commands for whoever looks after the daemon."""
 
-import contextlib
 import time
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import click
 
-from lawseeker.server.config import Config, SetupError
+from lawseeker.server.config import Config
 from lawseeker.server.keyring import Keyring
 from lawseeker_client.cli.options import NEW_FILE, POSITIVE, Result, prints_result
 from lawseeker_client.cli.progress import COMPILING
@@ -21,18 +19,10 @@ _data_option = click.option(
 )
 
 
-@contextlib.contextmanager
-def setup_errors() -> Iterator[None]:
-    try:
-        yield
-    except SetupError as error:
-        raise click.ClickException(str(error)) from error
-
-
 @click.command()
 @_data_option
 @click.option("--bind", metavar="ADDRESS", default=_DEFAULT.bind, help="Where to listen. The port * picks a free one.")
-@click.option("--workers", type=click.IntRange(1), default=_DEFAULT.workers, help="Processes that search.")
+@click.option("--workers", type=click.IntRange(1), help="Processes that search.  [default: all cores but one, up to 4]")
 @click.option("--scheduler", metavar="ADDRESS", help="Search on this Dask cluster.")
 @click.option("--open", is_flag=True, help="Ask for no key, on loopback only. Any user of this computer can connect.")
 @click.option(
@@ -42,7 +32,6 @@ def setup_errors() -> Iterator[None]:
     metavar="SECONDS",
     help="Replace a worker that is this late.",
 )
-@setup_errors()
 def serve(**options: Any) -> None:
     """Run the daemon, until Ctrl-C.
 
@@ -93,7 +82,6 @@ def keys() -> None:
 @click.option("--output", type=NEW_FILE, help="The key file to write.  [default: NAME.key]")
 @click.option("--address", metavar="ADDRESS", help="Where that machine finds the daemon; kept in the file.")
 @prints_result
-@setup_errors()
 def add(name: str, output: Path | None, address: str | None) -> Result:
     """Make a key, and write the one file that its machine needs.
 
@@ -107,7 +95,6 @@ def add(name: str, output: Path | None, address: str | None) -> Result:
 
 @keys.command("list")
 @prints_result
-@setup_errors()
 def list_keys() -> Result:
     """List the keys that are let in.
 
@@ -123,7 +110,6 @@ def list_keys() -> Result:
 @keys.command()
 @click.argument("name")
 @prints_result
-@setup_errors()
 def revoke(name: str) -> Result:
     """Shut a key out.
 

@@ -4,7 +4,6 @@ import time
 
 import click
 
-from lawseeker.cli.daemon import setup_errors
 from lawseeker_client.blocking import Client, Study
 from lawseeker_client.cli.options import schema_of
 from lawseeker_client.cli.progress import COMPILING, Progress
@@ -28,7 +27,6 @@ Now with your own data:
 
 @click.command()
 @click.option("--seed", type=click.IntRange(0), default=0, help="For the choice of points and the search.")
-@setup_errors()
 def demo(seed: int) -> None:
     """Watch a law emerge from a simulator.
 
@@ -39,7 +37,7 @@ def demo(seed: int) -> None:
     from lawseeker.server.private import PrivateDaemon
 
     say(_OPENING)
-    with PrivateDaemon(workers=1) as daemon, daemon.client() as client:
+    with PrivateDaemon() as daemon, daemon.client() as client:
         _wait_for_worker(client)
         study = client.create_study("orbits", _VARIABLES, outputs={"period": "s"}, seed=seed)
         start = time.monotonic()
