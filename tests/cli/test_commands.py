@@ -33,7 +33,7 @@ def test_help_loads_no_heavy_library(cli):
     assert not imported & {"numpy", "numba", "scipy", "sympy", "pint", "openpyxl", "plotly", "asyncio"}
 
 
-def test_create_from_flags_and_from_a_file_give_one_study(cli, name, tmp_path):
+def test_create_from_flags_and_from_a_file_give_one_study(cli, daemon, name, tmp_path):
     ranges = ["T=300:400:step=5:unit=K", "c=0.01:2:log", "n=1:8:integer", "v=1,2,5", "h=20:80:observed"]
     flags = [word for text in ranges for word in ("--variable", text)]
     created = cli("create", name, *flags, "--measure", "rate:unit=mol/s", "--constraint", "c <= n", *QUICK)
@@ -86,7 +86,7 @@ def test_several_outputs_are_told_by_name(cli, make_study):
     assert cli.json("observe", study.name, "T=1", "c=1", "purity=5")["values"] == {"purity": 5}
 
 
-def test_batches_pools_offers_and_failures(cli, make_study, tmp_path):
+def test_batches_pools_and_failures(cli, make_study, tmp_path):
     study = make_study()
     plate = cli.json("ask", study.name, "--batch", 4, "--replicates", 2, "--shared", "T")
     assert [len({trial["point"][name] for trial in plate}) for name in ("T", "c")] == [1, 2]
@@ -94,7 +94,12 @@ def test_batches_pools_offers_and_failures(cli, make_study, tmp_path):
     assert [trial["id"] for trial in cli.json("trials", study.name, "--state", "infeasible")] == [plate[0]["id"]]
     (tmp_path / "stock.csv").write_text("Stock\nbottle;C;T (K)\nA;0,5;310\n")
     assert cli("ask", study.name, "--pool", tmp_path / "stock.csv").stdout.split()[-3:] == ["310", "0.5", "3"]
+
+
+def test_a_point_is_worth_measuring_once(cli, make_study):
+    study = make_study()
     assert cli.json("offer", study.name, "T=399", "c=1.9")["state"] == "pending"
+    assert cli.json("offer", study.name, "T=399", "c=1.9") is None
 
 
 def test_steering_and_its_exit_codes(cli, make_study):
