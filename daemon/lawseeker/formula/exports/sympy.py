@@ -12,7 +12,7 @@ from lawseeker.formula.exports.notation import Notation, Term
 from lawseeker.formula.formula import Formula
 from lawseeker.formula.tree import Node
 
-_LARGEST_NUMERATOR, _LARGEST_DENOMINATOR = 10**6, 100
+_LARGEST_NUMERATOR, _LARGEST_DENOMINATOR = 10**6, 9
 _ARITHMETIC: dict[int, Any] = {
     op.ADD: operator.add,
     op.SUBTRACT: operator.sub,
