@@ -22,7 +22,7 @@ class GaussianProcess:
         from scipy.optimize import minimize
 
         variables = unit.shape[1]
-        self._prior_mean = np.log([1.0, 0.7, max(0.02, least_noise), *[0.45 * math.sqrt(variables)] * variables])
+        self._prior_mean = np.log([1.0, 0.7, max(0.02, least_noise), *[0.35 * math.sqrt(variables)] * variables])
         self._prior_width = np.array([1.5, 1.2, 2.5, *[0.8] * variables])
         bounds = [(-7, 4), (-7, 4), (math.log(least_noise), 1), *[(-4, 4)] * variables]
         tuning = np.linspace(0, len(unit) - 1, min(len(unit), _TUNING_ROWS)).astype(int)

@@ -1,6 +1,5 @@
 """The best conditions, as far as the labels tell."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ from lawseeker.design.errors import DesignError
 from lawseeker.design.feasibility import Feasibility
 from lawseeker.design.sampling import sample
 from lawseeker.design.situation import Situation
-from lawseeker.design.surrogate import surrogates
+from lawseeker.design.surrogate import best_surrogate
 from lawseeker.formula.arrays import Floats
 
 _LEAST_LABELS = 2
@@ -36,7 +35,7 @@ def optimum(situation: Situation, rng: Generator) -> Optimum:
         raise DesignError(f"an optimum needs at least {_LEAST_LABELS} labels, and there are {len(output.data)}")
     situation = situation.pin({})
     space, sign = situation.space, situation.sign
-    surrogate = surrogates(space, output, sign)[0]
+    surrogate = best_surrogate(space, output, sign)
     feasibility = Feasibility(situation, rng)
     measured = space.complete(surrogate.inputs.copy())
     starts = np.vstack([measured[space.allows(measured)], sample(space, 2000, rng, edges=0.5)])
@@ -45,7 +44,9 @@ def optimum(situation: Situation, rng: Generator) -> Optimum:
         return np.where(feasibility.safe(points), -surrogate.predict(points)[0], -np.inf)
 
     points, _ = climb(space, height, starts, rng, rounds=30)
-    (mean,), (variance,) = surrogate.predict(points[:1])
-    freedom = surrogate.models[0].freedom if surrogate.models else len(output.data) - 1
-    value, margin = float(sign * mean), float(stdtrit(max(freedom, 1), 0.975)) * math.sqrt(variance)
-    return Optimum(points[0], value, value - margin, value + margin, bool(surrogate.models))
+    # With few labels, noise and detail look alike, so the interval spans every plausible split between them.
+    means, variances = np.hstack([version.predict(points[:1]) for version in (surrogate, *surrogate.noisier())])
+    freedom = surrogate.models[0].freedom if surrogate.models else len(output.data) - len(space.free) - 1
+    values, margins = sign * means, stdtrit(max(freedom, 2), 0.975) * np.sqrt(variances)
+    low, high = (values - margins).min(), (values + margins).max()
+    return Optimum(points[0], float(values[0]), float(low), float(high), bool(surrogate.models))

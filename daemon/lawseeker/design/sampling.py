@@ -94,12 +94,12 @@ def _walk(space: Space, unit: Floats, level: float, rng: Generator) -> Floats:
     """Symmetric random moves, sized by the walkers' own scatter, that keep each breach within `level`."""
     for _ in range(_MOVES):
         stride = unit[rng.permutation(len(unit))] - unit[rng.permutation(len(unit))]
-        stride += rng.normal(size=unit.shape) * 10 ** rng.uniform(-6, 0, (len(unit), 1))
-        moving = rng.random(unit.shape) < rng.choice([2 / len(space), 1.0], (len(unit), 1))
-        reach = rng.random((len(unit), 1)) / np.sqrt(moving.sum(axis=1, keepdims=True).clip(1))
-        moved = unit + stride * moving * reach * 2
-        accepted = ((moved >= 0) & (moved <= 1))[:, space.free].all(axis=1) & (_breach(space, moved) <= level)
-        unit = np.where(accepted[:, None], moved.clip(0, 1), unit)
+        stride += rng.normal(size=unit.shape) * 10 ** rng.uniform(-8, 0, (len(unit), 1))
+        shares = np.where(rng.random((len(unit), 1)) < 0.8, 1.5 / max(len(space.free), 1), 1)  # mostly few variables
+        moving = rng.random(unit.shape) < shares
+        reach = rng.uniform(0, 3, (len(unit), 1)) / np.sqrt(moving.sum(axis=1, keepdims=True).clip(1))
+        moved = 1 - np.abs(1 - np.abs(unit + stride * moving * reach) % 2)  # reflected at the walls
+        unit = np.where((_breach(space, moved) <= level)[:, None], moved, unit)
     return unit
 
 

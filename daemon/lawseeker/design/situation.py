@@ -31,6 +31,15 @@ class Output:
     def models(self) -> tuple[Model, ...]:
         return self.population.models if self.population else ()
 
+    @property
+    def is_searched(self) -> bool:
+        """Whether the population has seen exactly these labels, so that its row numbers apply."""
+        return self.population is not None and self.population.digest == self.data.digest
+
+    @property
+    def suspects(self) -> tuple[int, ...]:
+        return self.models[0].suspects if self.models and self.is_searched else ()
+
 
 @dataclass(frozen=True, eq=False)
 class Situation:
@@ -39,10 +48,11 @@ class Situation:
     pending: Floats = field(default_factory=lambda: np.empty(0))  # asked for and not yet told
     infeasible: Floats = field(default_factory=lambda: np.empty(0))  # where the experiment cannot be done
     goal: Goal = "discover"
+    answered: Floats = field(default_factory=lambda: np.empty(0))  # the points of the told trials, as they were asked
 
     def __post_init__(self) -> None:
         """Shape the tables, so that any empty one will do, and fill in observed inputs that are still NaN."""
-        for name in ("pending", "infeasible"):
+        for name in ("pending", "infeasible", "answered"):
             table = np.reshape(np.asarray(getattr(self, name), float), (-1, len(self.space)))
             object.__setattr__(self, name, np.where(np.isnan(table), self._expected, table))
 

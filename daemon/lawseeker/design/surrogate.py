@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import functools
 import math
 from collections.abc import Callable
@@ -14,12 +15,16 @@ from lawseeker.design.doubt import constant_errors
 from lawseeker.design.gaussian_process import MAX_ROWS, GaussianProcess
 from lawseeker.design.situation import Output
 from lawseeker.design.space import Space
-from lawseeker.formula.arrays import Floats
+from lawseeker.formula.arrays import Flags, Floats
 
 if TYPE_CHECKING:
+    from lawseeker.fitting.data import Data
     from lawseeker.fitting.model import Model
 
 _NODE_COST = 2.0  # nats
+_WILD_COST = 10.0
+_PLAUSIBLE = 3.0
+_NOISE_LEVELS = (0.03, 0.1, 0.3)  # as shares of the residuals' size
 
 
 @dataclass
@@ -42,17 +47,27 @@ class Belief:
 class Surrogate:
     """Predicts `sign` times an output that has labels, so that lower is always better."""
 
-    def __init__(self, space: Space, output: Output, sign: float, models: tuple[Model, ...]) -> None:
+    def __init__(self, space: Space, data: Data, sign: float, models: tuple[Model, ...], wild: Flags) -> None:
         self.space, self.models, self._sign = space, models, sign
-        inputs, labels = _informative(output, sign)
-        self.inputs = inputs[np.argsort(sign * labels)]  # best first
-        self.spread = float(np.ptp(labels)) or 1.0
-        residuals = np.nan_to_num(sign * labels - self._law(inputs), nan=self.spread).clip(-1e100, 1e100)
+        inputs, values = data.inputs[~wild], sign * data.labels[~wild]
+        self.inputs = inputs[np.argsort(values)]  # best first
+        self.spread = float(np.ptp(values) or np.abs(values[0]) or 1.0)
+        residuals = np.nan_to_num(values - self._law(inputs), nan=self.spread).clip(-1e100, 1e100)
         self._offset = 0.0 if models else residuals.mean()
         self.scale = max(np.sqrt(np.mean((residuals - self._offset) ** 2)), 1e-14 * self.spread)
-        self.process = GaussianProcess(space.to_unit(inputs), (residuals - self._offset) / self.scale)
-        # The length in nats of the labels when described this way.
-        self.length = self.process.surprise + len(labels) * math.log(self.scale) + (_cost(models[0]) if models else 0)
+        self._table = space.to_unit(inputs), (residuals - self._offset) / self.scale
+        self.process = GaussianProcess(*self._table)
+        # The length in nats of the labels when they are described this way.
+        self.length = self.process.surprise + len(values) * math.log(self.scale) + (_cost(models[0]) if models else 0)
+        self.length += wild.sum() * (_WILD_COST + math.log(self.spread))
+
+    def noisier(self) -> list[Surrogate]:
+        """The versions of it that put more of the scatter down to noise, and that the labels cannot rule out."""
+        versions = []
+        for least_noise in _NOISE_LEVELS:
+            versions.append(copy.copy(self))
+            versions[-1].process = GaussianProcess(*self._table, least_noise=least_noise)
+        return [version for version in versions if version.process.surprise < self.process.surprise + _PLAUSIBLE]
 
     def predict(self, points: Floats) -> tuple[Floats, Floats]:
         """The mean and variance of the noise-free value. The mean is infinite where the formula is undefined."""
@@ -81,20 +96,17 @@ class Surrogate:
         return self._sign * self.models[0].predict(points) if self.models else np.zeros(len(points))
 
 
-def surrogates(space: Space, output: Output, sign: float) -> list[Surrogate]:
-    """With the formula, if there is one, and without: the one that describes the labels more briefly comes first."""
-    choices = [(), output.models] if output.models else [()]
-    return sorted((Surrogate(space, output, sign, models) for models in choices), key=lambda each: each.length)
-
-
-def _informative(output: Output, sign: float) -> tuple[Floats, Floats]:
-    """The trusted rows. Of too many, the best and an even spread of the rest."""
-    data = output.data
-    rows = np.argsort(sign * data.labels)
-    if len(rows) > MAX_ROWS:
+def best_surrogate(space: Space, output: Output, sign: float) -> Surrogate:
+    """With the leading formula or without, whichever describes the labels more briefly."""
+    rows = np.argsort(sign * output.data.labels)
+    if len(rows) > MAX_ROWS:  # the best, and an even spread of the rest
         half = MAX_ROWS // 2
         rows = rows[np.r_[:half, np.linspace(half, len(rows) - 1, half).astype(int)]]
-    return data.inputs[rows], data.labels[rows]
+    data, wild = output.data.take(rows), np.isin(rows, output.suspects)
+    choices = [Surrogate(space, data, sign, (), np.zeros_like(wild))]
+    if output.models:
+        choices.append(Surrogate(space, data, sign, output.models, wild))
+    return min(choices, key=lambda surrogate: surrogate.length)
 
 
 def _cost(model: Model) -> float:

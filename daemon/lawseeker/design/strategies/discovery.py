@@ -6,6 +6,7 @@ import numpy as np
 
 from lawseeker.design.diversity import Coverage
 from lawseeker.design.doubt import Doubt
+from lawseeker.design.errands import errands
 from lawseeker.design.strategies.strategy import Strategy, greedily
 from lawseeker.formula.arrays import Floats
 
@@ -28,6 +29,17 @@ class Discovery(Strategy):
             coverage.take(index)
             for doubt in doubts:
                 doubt.take(index)
+
+    def propose(self, count: int) -> Floats:
+        return self.filled(errands(self.situation), count)
+
+    def filled(self, first: Floats, count: int) -> Floats:
+        """The points `first`, then the best others given those, up to `count` in all."""
+        if len(first) >= count:
+            return first[:count]
+        rest, lacking = Discovery(self.situation.awaiting(first), self.rng), count - len(first)
+        rest.feasibility = self.feasibility
+        return np.vstack([first, rest.best(rest.candidates(lacking), lacking)])
 
     def _survey(self, points: Floats) -> tuple[Coverage, list[Doubt]]:
         pending = self.situation.pending

@@ -8,13 +8,18 @@ import numpy as np
 from numpy.random import Generator
 
 from lawseeker.design.climbing import climb
+from lawseeker.design.errands import errands
+from lawseeker.design.sampling import sample
 from lawseeker.design.situation import Situation
+from lawseeker.design.space import Space
 from lawseeker.design.strategies.discovery import Discovery
 from lawseeker.design.strategies.strategy import Strategy
-from lawseeker.design.surrogate import surrogates
+from lawseeker.design.surrogate import best_surrogate
 from lawseeker.formula.arrays import Floats
 
 _NEGLIGIBLE = 1e-5  # an improvement, as a share of the labels' range, that is not worth a label
+_INNER = 0.6  # of each range
+_SHYNESS = 2.5
 _MOST_AWAITED = 48  # further points of a batch serve discovery
 
 
@@ -28,6 +33,20 @@ def expected_improvement(gain: Floats, variance: Floats) -> Floats:
         return deviation * (z * ndtr(z) + np.exp(-(z**2) / 2) / math.sqrt(2 * math.pi))
 
 
+def opening_size(space: Space) -> int:
+    """The fewest labels that show a slope along every variable."""
+    return len(space.free) + 1
+
+
+class Opening(Discovery):
+    """The first few points keep to the middle of the space, since bounds are mostly set about a suspected optimum."""
+
+    def propose(self, count: int) -> Floats:
+        unit = self.space.to_unit(sample(self.space, self.draws, self.rng))
+        inner = self.open(self.space.from_unit(_INNER * unit + (1 - _INNER) * unit.mean(axis=0)))
+        return self.filled(self.best(inner, max(opening_size(self.space) - len(self.situation.taken), 0)), count)
+
+
 class Improvement(Strategy):
     """Needs labels. Where nothing is left to gain, it goes on with discovery, which may show that it was wrong."""
 
@@ -36,20 +55,20 @@ class Improvement(Strategy):
 
     def __init__(self, situation: Situation, rng: Generator) -> None:
         super().__init__(situation, rng)
-        self._surrogate = surrogates(self.space, situation.outputs[0], situation.sign)[0]
+        self._surrogate = best_surrogate(self.space, situation.outputs[0], situation.sign)
         measured = self._surrogate.inputs
         eligible = self.space.allows(measured, on_grid=False)
         self._best = self._surrogate.predict(measured[eligible] if eligible.any() else measured)[0].min()
 
     def score(self, points: Floats) -> Floats:
         mean, variance = self._surrogate.predict(points)
-        return expected_improvement(self._best - mean, variance)
+        return expected_improvement(self._best - mean, variance) * self._preference(points)
 
     def rank(self, points: Floats) -> Iterator[int]:
         promising = list(self._promising(points))
         yield from promising
         rest = np.delete(np.arange(len(points)), promising)
-        for index in self._discovery(points[promising]).rank(points[rest]):
+        for index in Discovery(self.situation.awaiting(points[promising]), self.rng).rank(points[rest]):
             yield int(rest[index])
 
     def propose(self, count: int) -> Floats:
@@ -64,9 +83,22 @@ class Improvement(Strategy):
         starts = np.vstack([candidates, near_best[self.space.allows(near_best)]])
         points = self.open(climb(self.space, height, starts, self.rng, rounds=10)[0])
         chosen = points[list(islice(self._promising(points), count))]
-        if len(chosen) == count:
-            return chosen
-        return np.vstack([chosen, self._discovery(chosen).propose(count - len(chosen))])
+        first = np.vstack([errands(self.situation, suspects_only=len(chosen) > 0), chosen])
+        return Discovery(self.situation, self.rng).filled(first, count)
+
+    def _preference(self, points: Floats) -> Floats:
+        """A smooth surface is least sure at the walls, and would spend its early labels there. This holds it back.
+
+        It fades as labels come, and spares a wall toward which the best label is already the outermost.
+        """
+        if self._surrogate.models:
+            return np.ones(len(points))
+        unit, measured = self.space.to_unit(points).clip(0, 1), self.space.to_unit(self._surrogate.inputs)
+        youth = opening_size(self.space) / len(measured)
+        if youth <= 0.5:
+            floors = np.where(measured[0] <= measured.min(axis=0), 0.5, 0)
+            unit = unit.clip(floors, np.where(measured[0] >= measured.max(axis=0), 0.5, 1))
+        return (0.02 + 4 * unit * (1 - unit))[:, self.space.free].prod(axis=1) ** (_SHYNESS * youth)
 
     def _promising(self, points: Floats) -> Iterator[int]:
         """Pending and chosen points are believed to turn out as predicted."""
@@ -74,17 +106,15 @@ class Improvement(Strategy):
         if len(pending) >= _MOST_AWAITED or not len(points):
             return
         belief, best = self._surrogate.belief(np.vstack([points, pending])), self._best
-        waiting = np.ones(len(belief.mean), bool)
+        weights = np.concatenate([self._preference(points), np.zeros(len(pending))])
         for turn in range(_MOST_AWAITED):
             index = len(points) + turn
             if turn >= len(pending):
-                gains = expected_improvement(best - belief.mean, belief.variance) * waiting
-                index = int(gains.argmax())
-                if not gains[index] > _NEGLIGIBLE * self._surrogate.spread:
+                gains = expected_improvement(best - belief.mean, belief.variance)
+                worths = np.where(gains > _NEGLIGIBLE * self._surrogate.spread, gains * weights, 0)
+                index = int(worths.argmax())
+                if not worths[index]:
                     return
                 yield index
-            waiting[index], best = False, min(best, belief.mean[index])
+            weights[index], best = 0, min(best, belief.mean[index])
             belief.take(index)
-
-    def _discovery(self, chosen: Floats) -> Discovery:
-        return Discovery(self.situation.awaiting(chosen), self.rng)

@@ -11,7 +11,7 @@ from lawseeker.design.situation import Situation
 from lawseeker.design.space import Space
 from lawseeker.design.strategies.discovery import Discovery
 from lawseeker.design.strategies.diverse import Correlation, Distance
-from lawseeker.design.strategies.improvement import Improvement
+from lawseeker.design.strategies.improvement import Improvement, Opening, opening_size
 from lawseeker.design.strategies.pareto import Nsga2, Pareto
 from lawseeker.design.strategies.passive import Normal, Uniform
 from lawseeker.design.strategies.strategy import Strategy
@@ -21,8 +21,10 @@ DEFAULT = "auto"
 
 
 def _automatic(situation: Situation, rng: Generator) -> Strategy:
-    steering = situation.goal != "discover" and len(situation.outputs[0].data) > len(situation.space.free) + 1
-    return (Improvement if steering else Discovery)(situation, rng)
+    if situation.goal == "discover":
+        return Discovery(situation, rng)
+    is_early = len(situation.outputs[0].data) < max(opening_size(situation.space), 2)
+    return (Opening if is_early else Improvement)(situation, rng)
 
 
 _locally = partial(Uncertainty, optimiser=local_search)

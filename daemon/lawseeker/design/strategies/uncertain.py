@@ -70,8 +70,8 @@ class Uncertainty(Strategy):
         candidates = self.candidates(count)
         if not self._ensemble or not len(candidates):
             return candidates[:count]
-        first = self._optimise(candidates)
-        points = np.vstack([first, self.best(candidates, count + 1)[len(first) :]])
+        found, drawn = self._optimise(candidates), self.best(candidates, count + 1)
+        points = np.vstack([found, np.roll(drawn, -len(found), axis=0)])  # the best drawn lies beside the one found
         return points[self.untaken(points)][:count]
 
     def _optimise(self, candidates: Floats) -> Floats:
