@@ -20,7 +20,7 @@ def fit_and_score(formula: Formula, scorer: Scorer, steps: int = THOROUGH_STEPS)
     for kind in (ADDITIVE, RELATIVE):
         program = formula.to_program()
         weigh(program, scorer, kind, np.inf)
-        fits.append((program, appraise(program, scorer, steps)))
+        fits.append((program, appraise(program, scorer, steps, np.inf)))
     return min(fits, key=lambda fit: fit[1].length)
 
 
@@ -28,11 +28,11 @@ def assess(formula: Formula, scorer: Scorer, steps: int = THOROUGH_STEPS) -> Mod
     """The formula fitted to the scorer's data, or None where it is undefined at a labelled point."""
     program, score = fit_and_score(formula, scorer, steps)
     weigh(program, scorer, score.kind, score.cutoff)
-    score = appraise(program, scorer, steps)
-    if score.length == np.inf:
-        return None
+    score = appraise(program, scorer, steps, np.inf)
     problem, scatter = scorer.problem, scorer.scatter
     fitted = Formula.from_program(program)
+    if score.length == np.inf or np.isnan(fitted.evaluate(problem.columns[:, : problem.rows].T)).any():
+        return None
     count = len(fitted.constants)
     trusted = problem.weights[0, : problem.rows] > 0
     labels = problem.labels[0, : problem.rows][trusted]

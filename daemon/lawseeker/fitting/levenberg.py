@@ -31,9 +31,9 @@ class Normal(NamedTuple):
 
 
 def new_normal() -> Normal:
-    return Normal(
-        *np.zeros((2, MAX_CONSTANTS, MAX_CONSTANTS)), *np.zeros((3, MAX_CONSTANTS)), np.zeros(MAX_CONSTANTS, bool)
-    )
+    curvature, factor = np.zeros((2, MAX_CONSTANTS, MAX_CONSTANTS))
+    slope, step, constants = np.zeros((3, MAX_CONSTANTS))
+    return Normal(curvature, factor, slope, step, constants, np.zeros(MAX_CONSTANTS, bool))
 
 
 @hot_kernel

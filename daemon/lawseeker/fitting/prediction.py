@@ -13,7 +13,7 @@ _NEGLIGIBLE_SUPPORT = 1e-4
 
 
 class Prediction(NamedTuple):
-    value: Floats  # the leader's; NaN or infinite where it is undefined
+    value: Floats  # the leader's; NaN where it is undefined
     low: Floats  # 95% interval of a new measurement
     high: Floats
     law_low: Floats  # 95% interval of the law itself

@@ -8,17 +8,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lawseeker.fitting.complexity import form_cost
+from lawseeker.fitting.complexity import coincidence_cost, decimal_cost, form_cost
 from lawseeker.fitting.data import Data
 from lawseeker.fitting.levenberg import Normal, linearise, new_normal, polish
 from lawseeker.fitting.model import Noise
 from lawseeker.fitting.problem import MAX_CONSTANTS, Problem, misfit, new_problem
-from lawseeker.fitting.scatter import Scatter, new_scatter
+from lawseeker.fitting.scatter import EXACT, Scatter, new_scatter
 from lawseeker.formula.arrays import Floats
 from lawseeker.formula.compiler import helper, hot_kernel
 from lawseeker.formula.program import Program, count_constants, read_constants
 
 _GAUSSIAN_COST = 0.5 * math.log(2 * math.pi)
+_LEAST_PRECISION = 600.0  # even a constant that the labels hardly fix pays for its order of magnitude
+_JOINT = 0.5
+_FINE_SCALE = 1e-5
 _TAME = 6.0  # a squared residual below this many times the mean is never wild
 _SPARE_LABELS = 4  # that must be left over after the constants for any label to be called wild
 
@@ -47,7 +50,9 @@ def _gaussian(scatter: Scatter, kind: int, squares: float, trusted: int, constan
     scale = math.sqrt(squares / max(trusted - constants, 1))
     exact = scatter.exact_scales[kind]
     scale = exact if scale <= exact else max(scale, scatter.floors[kind])
-    return trusted * (math.log(scale) + _GAUSSIAN_COST) + 0.5 * squares / scale**2, scale
+    # Weights come from the labels, not from the formula. The last term repays what that gives a formula that runs low.
+    skew = 1.5 * squares * scatter.shapes[kind, 1]
+    return trusted * (math.log(scale) + _GAUSSIAN_COST) + 0.5 * squares / scale**2 + skew, scale
 
 
 @helper
@@ -93,6 +98,31 @@ def _explain(problem: Problem, scatter: Scatter, constants: int) -> Score:
     return best
 
 
+@helper
+def _constants_cost(normal: Normal, count: int, scale: float) -> float:
+    """Half the logarithm of I·θ²/3 for each constant θ, where I is its Fisher information.
+
+    The information is taken halfway between that of the constant alone and what is left of it given the constants
+    before it. The first overcharges constants that are merely correlated, and the second lets terms cancel for free.
+    """
+    cost, factor = 0.0, normal.factor
+    for i in range(count):
+        for j in range(i + 1):
+            alone = normal.curvature[i, j] * (normal.constants[i] / scale) * (normal.constants[j] / scale) / 3.0
+            rest = alone
+            for k in range(j):
+                rest -= factor[i, k] * factor[j, k]
+            if i > j:
+                factor[i, j] = rest / factor[j, j]
+                continue
+            factor[i, i] = math.sqrt(max(rest, 1e-12 * alone) + _LEAST_PRECISION)
+            own = _JOINT * math.log(factor[i, i]) + (1 - _JOINT) * 0.5 * math.log(alone + _LEAST_PRECISION)
+            if scale <= EXACT:
+                own = min(own, decimal_cost(normal.constants[i], scale / math.sqrt(normal.curvature[i, i])))
+            cost += own
+    return cost
+
+
 @hot_kernel
 def weigh(program: Program, scorer: Scorer, kind: int, cutoff: float) -> bool:
     """Set the problem's weights to one kind of noise, less the program's wild labels. Tell whether they changed."""
@@ -109,25 +139,28 @@ def weigh(program: Program, scorer: Scorer, kind: int, cutoff: float) -> bool:
 
 
 @hot_kernel
-def appraise(program: Program, scorer: Scorer, steps: int) -> Score:
+def appraise(program: Program, scorer: Scorer, steps: int, bar: float) -> Score:
     """Fit the constants, starting with the problem's present weights, and score the result.
 
-    The weights, and the normal equations, are left as the score has them.
+    A program that is sure to be longer than `bar` gets an infinite length at once. For any other, the weights and the
+    normal equations are left as the score has them.
     """
     problem, normal = scorer.problem, scorer.normal
     count = count_constants(program.codes)
-    score = Score(np.inf, 0, np.inf, np.inf, np.inf)
+    form = form_cost(program, len(problem.columns))
+    score = failure = Score(np.inf, 0, np.inf, np.inf, np.inf)
     for _ in range(2):
         if count > MAX_CONSTANTS or polish(program, problem, normal, steps) == np.inf:
-            return Score(np.inf, 0, np.inf, np.inf, np.inf)
+            return failure
         misfit(program, problem)
         score = _explain(problem, scorer.scatter, count)
+        if score.length + form + 0.5 * count * math.log(_LEAST_PRECISION) > bar:
+            return failure
         if not weigh(program, scorer, score.kind, score.cutoff):
             break
     linearise(program, problem, normal)
     read_constants(program, normal.constants)
-    length = score.length + form_cost(program, len(problem.columns))
-    for index in range(count):
-        precision = normal.curvature[index, index] * (normal.constants[index] / score.scale) ** 2
-        length += 0.5 * math.log1p(precision / 3.0)
-    return Score(length if length < np.inf else np.inf, score.kind, score.cutoff, score.scale, score.squares)
+    length = score.length + form + _constants_cost(normal, count, score.scale)
+    if score.scale > _FINE_SCALE:
+        length += coincidence_cost(program)
+    return Score(length, score.kind, score.cutoff, score.scale, score.squares) if length < np.inf else failure

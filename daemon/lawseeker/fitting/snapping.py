@@ -1,7 +1,8 @@
 """Tidies a fitted formula: the shortest spelling, with round numbers wherever the labels allow them."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
 
 from lawseeker.fitting.assessment import THOROUGH_STEPS, assess, fit_and_score
 from lawseeker.fitting.model import Model
@@ -13,63 +14,62 @@ from lawseeker.formula.round_numbers import roundest
 
 _ERRORS_AWAY = 4.0
 _SHARP = 1e-4  # a constant must be known this well to be called 2/3 or 4π: noisy data would allow too many such claims
-_SPELLING_SLACK = 2.5  # nats by which a simplified spelling may be longer than the raw one, and still be preferred
+_SPELLING_SLACK = 4.0  # nats by which a simplified spelling may be longer than the raw one, and still be preferred
 
 
-def tidy(
-    formula: Formula, scorer: Scorer, steps: int = THOROUGH_STEPS, permits: Callable[[Formula], bool] = bool
-) -> Model | None:
-    """The model of the formula's tidiest form, or None where it is undefined at a labelled point."""
-    raw = assess(formula, scorer, steps)
-    if raw is None:
+class Tidier(NamedTuple):
+    scorer: Scorer
+    steps: int = THOROUGH_STEPS
+    permits: Callable[[Formula], bool] = bool
+
+    def tidy(self, formula: Formula, respell: bool = True) -> Model | None:
+        """The model of the formula's tidiest form, or None where it is undefined at a labelled point."""
+        raw = assess(formula, self.scorer, self.steps)
+        formula = raw.formula if raw else formula
+        model = (
+            self._better([simplified(formula)], raw.description_length + _SPELLING_SLACK if raw else math.inf) or raw
+        )
+        model = model or self._better(rewrites(formula), math.inf)
+        while model:
+            bar = model.description_length - 0.01
+            better = self._better(_snapped(model), bar) or (respell and self._better(rewrites(model.formula), bar))
+            if not better:
+                break
+            model = better
+        return model
+
+    def _better(self, formulas: Iterable[Formula], bar: float) -> Model | None:
+        """The best of the formulas, if its description is shorter than `bar`."""
+        fits = [fit_and_score(formula, self.scorer, self.steps) for formula in filter(self.permits, formulas)]
+        for program, score in sorted(fits, key=lambda fit: fit[1].length):
+            model = assess(Formula.from_program(program), self.scorer, self.steps) if score.length < bar else None
+            if model and model.description_length < bar:
+                return model
         return None
-    model = assess(simplified(raw.formula), scorer, steps)
-    if (
-        model is None
-        or not permits(model.formula)
-        or model.description_length > raw.description_length + _SPELLING_SLACK
-    ):
-        model = raw
-    while True:
-        for variant in filter(permits, _variants(model)):
-            if fit_and_score(variant, scorer, steps)[1].length < model.description_length - 0.01:
-                better = assess(variant, scorer, steps)
-                if better and better.description_length < model.description_length:
-                    model = better
-                    break
-        else:
-            return model
-
-
-def _variants(model: Model) -> Iterator[Formula]:
-    yield from _snapped(model)
-    yield from (variant for variant in rewrites(model.formula) if variant != model.formula)
 
 
 def _snapped(model: Model) -> Iterator[Formula]:
-    """The formula with all its constants made round at once, then with each alone, the surest first."""
+    """The formula with all its constants made round at once, and with each alone made plain."""
     formula = model.formula
     nodes = [node for node, code in enumerate(formula.codes) if code == op.CONSTANT]
-    snaps = []
+    rounded = {}
     for node, error in zip(nodes, model.errors, strict=True):
         value = formula.values[node]
-        is_exponent = formula.codes[node + 1 : node + 2] == bytes([op.POWER])
-        tolerance = _ERRORS_AWAY * error + 1e-11 * abs(value)
-        for target in _round_values(value, tolerance, is_exponent):
-            snaps.append((abs(target - value) / (tolerance or 1.0), node, target))
-    snaps.sort()
-    if len(snaps) > 1:
-        yield _fixed(formula, {node: target for _, node, target in reversed(snaps)})
-    for _, node, target in snaps:
-        yield _fixed(formula, {node: target})
-
-
-def _round_values(value: float, tolerance: float, is_exponent: bool) -> set[float]:
-    size = abs(value)
-    sizes = [0.0, 1.0, round(2 * size) / 2] if is_exponent else [0.0, 1.0]
-    if tolerance < _SHARP * size and (number := roundest(size, tolerance)):
-        sizes.append(number.value)
-    return {math.copysign(target, value) for target in sizes if abs(target - size) <= tolerance}
+        size, tolerance = abs(value), _ERRORS_AWAY * error + 1e-11 * abs(value)
+        number = roundest(size, tolerance) if tolerance < _SHARP * size else None
+        plain = {0.0, 1.0}
+        if formula.codes[node + 1 : node + 2] == bytes([op.POWER]):
+            plain |= {round(2 * size) / 2, number.value if number and number.denominator in (3, 4) else 0.0}
+        if number:
+            rounded[node] = math.copysign(number.value, value)
+        if number and number.is_plain:
+            plain.add(number.value)
+        for target in plain:
+            if abs(target - size) <= tolerance:
+                rounded.setdefault(node, math.copysign(target, value))
+                yield _fixed(formula, {node: math.copysign(target, value)})
+    if rounded and len(rounded) == len(nodes):
+        yield _fixed(formula, rounded)
 
 
 def _fixed(formula: Formula, numbers: dict[int, float]) -> Formula:

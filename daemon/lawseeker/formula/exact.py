@@ -66,5 +66,8 @@ def evaluate_exactly(program: Program, inputs: Floats) -> Floats:
                 stack[top] = program.values[node]
             else:
                 stack[top] = _apply(code, stack[top], last)
+                if not math.isfinite(stack[top]):  # Python raises here, even if a later step would hide it
+                    stack[0] = math.nan
+                    break
         results[row] = stack[0]
     return results

@@ -74,7 +74,7 @@ class Formula:
         return self.from_program(program)
 
     def evaluate(self, inputs: Floats) -> Floats:
-        """The value at each row of `inputs`: NaN or infinite where the formula is undefined."""
+        """The value at each row of `inputs`: NaN where the formula is undefined."""
         return evaluate_exactly(self.to_program(), self._checked(inputs))
 
     def gradient(self, inputs: Floats) -> Floats:

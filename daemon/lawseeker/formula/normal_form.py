@@ -49,8 +49,11 @@ def normal_form(node: Node) -> Sum:
         return scalar(node.value, node.code == op.CONSTANT)
     if node.code >= op.VARIABLE:
         return _single(Base(node.code))
-    first, *rest = map(normal_form, node.children)
-    match node.code:
+    return combine(node.code, *map(normal_form, node.children))
+
+
+def combine(code: int, first: Sum, *rest: Sum) -> Sum:
+    match code:
         case op.ADD:
             return add(first + rest[0])
         case op.SUBTRACT:
@@ -62,10 +65,10 @@ def normal_form(node: Node) -> Sum:
         case op.POWER:
             return _general_power(first, rest[0])
         case op.SQUARE | op.RECIPROCAL | op.SQRT:
-            return power(first, {op.SQUARE: 2.0, op.RECIPROCAL: -1.0, op.SQRT: 0.5}[node.code])
+            return power(first, {op.SQUARE: 2.0, op.RECIPROCAL: -1.0, op.SQRT: 0.5}[code])
         case op.EXP:
             return _exponential(first)
-    return _function(node.code, first)
+    return _function(code, first)
 
 
 def scalar(value: float, is_free: bool = False) -> Sum:
@@ -112,14 +115,18 @@ def _as_scalar(terms: Sum) -> Coefficient | None:
 
 
 def _as_term(terms: Sum) -> Term:
-    """A sum as one factor. If all its coefficients are free, one of them is redundant inside a product and comes out."""
+    """A sum as one factor. If all its coefficients are free, one is redundant inside a product and comes out."""
     if len(terms) == 1:
         return terms[0]
     if not all(term.coefficient.is_free for term in terms):
         return Term(((Base(op.ADD, (terms,)), 1.0),))
     # x + c is shorter than 1 + c*x, but 1 + c*exp(x) and 1 + a*x + b*y are the usual spellings.
     is_offset = len(terms) == 2 and all(base.code >= op.POWER and base.code != op.EXP for base, _ in terms[1].factors)
-    lead = terms[1] if is_offset else terms[0]
+    return led_by(terms[1] if is_offset else terms[0], terms)
+
+
+def led_by(lead: Term, terms: Sum) -> Term:
+    """A free coefficient times the sum in which `lead` has the coefficient ±1 and all others are free."""
     size = abs(lead.coefficient.value)
     inside = tuple(Term(term.factors, Coefficient(term.coefficient.value / size, term is not lead)) for term in terms)
     return Term(((Base(op.ADD, (inside,)), 1.0),), Coefficient(size, True))
@@ -127,12 +134,19 @@ def _as_term(terms: Sum) -> Term:
 
 def _product(factors: Iterable[tuple[Base, float]], coefficient: Coefficient) -> Sum:
     exponents: dict[Base, float] = {}
+    fitted: dict[Sum, float] = {}  # the free exponent of each base that has one
     growth: list[Term] = []
     for base, exponent in factors:
         if base.code == op.EXP:
             growth += [Term(term.factors, term.coefficient.times(Coefficient(exponent))) for term in base.arguments[0]]
+        elif base.code == op.POWER and (inner := _as_scalar(base.arguments[1])):
+            fitted[base.arguments[0]] = fitted.get(base.arguments[0], 0.0) + inner.value * exponent
         else:
             exponents[base] = round(exponents.get(base, 0.0) + exponent, 14)
+    for root, exponent in fitted.items():
+        same = Base(op.ADD, (root,)) if len(root) > 1 else next((b for b in exponents if _single(b) == root), None)
+        if exponent := exponent + (exponents.pop(same, 0.0) if same else 0.0):
+            exponents[Base(op.POWER, (root, scalar(exponent, True)))] = 1.0
     if rate := add(growth):
         exponents[Base(op.EXP, (rate,))] = 1.0
     kept = tuple(sorted(pair for pair in exponents.items() if pair[1]))
@@ -191,5 +205,7 @@ def _function(code: int, argument: Sum) -> Sum:
         mirrored = _function(code, negate(argument))
         return mirrored if code == op.COS else negate(mirrored)
     if code in (op.SIN, op.COS) and not argument[0].factors and argument[0].coefficient.is_free:
-        argument = add(scalar(math.remainder(argument[0].coefficient.value, math.tau), True) + argument[1:])
+        half_turns = round(argument[0].coefficient.value / math.pi)
+        argument = add(scalar(argument[0].coefficient.value - half_turns * math.pi, True) + argument[1:])
+        return multiply(scalar((-1.0) ** half_turns), _single(Base(code, (argument,))))
     return _single(Base(code, (argument,)))

@@ -2,11 +2,23 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import reduce
+from functools import partial, reduce
 
 from lawseeker.formula import operators as op
 from lawseeker.formula.formula import Formula
-from lawseeker.formula.normal_form import Base, Coefficient, Sum, Term, add, multiply, normal_form, power, scalar
+from lawseeker.formula.normal_form import (
+    Base,
+    Coefficient,
+    Sum,
+    Term,
+    add,
+    combine,
+    led_by,
+    multiply,
+    normal_form,
+    power,
+    scalar,
+)
 from lawseeker.formula.spelling import spell
 
 _MOST_TERMS = 12
@@ -24,20 +36,25 @@ def rewrites(formula: Formula) -> list[Formula]:
     with suppress(ArithmeticError, ValueError):
         plain = normal_form(formula.tree)
         expanded = _everywhere(_multiplied_out, plain)
-        forms = [expanded, *(_everywhere(rule, form) for rule in (_factored, _cleared) for form in (plain, expanded))]
+        forms = [expanded, _everywhere(_square_completed, expanded)]
+        forms += [_everywhere(rule, form) for rule in (_factored, _cleared) for form in {plain: 0, expanded: 0}]
+        forms += [_everywhere(partial(rule, lead), plain) for rule in (_rescaled, _divided) for lead in range(3)]
         found += [Formula.from_tree(spell(form)) for form in dict.fromkeys(forms)]
     return list(dict.fromkeys(found))
 
 
 def _everywhere(rule: Callable[[Sum], Sum], terms: Sum) -> Sum:
-    """Apply a rule to every sum, from the inside out."""
+    """Apply a rule to every sum of several terms, from the inside out."""
 
     def rewritten(base: Base, exponent: float) -> Sum:
-        arguments = tuple(_everywhere(rule, argument) for argument in base.arguments)
-        return power(arguments[0] if base.code == op.ADD else (Term(((Base(base.code, arguments), 1.0),)),), exponent)
+        if not base.arguments:
+            return (Term(((base, exponent),)),)
+        arguments = [_everywhere(rule, argument) for argument in base.arguments]
+        return power(arguments[0] if base.code == op.ADD else combine(base.code, *arguments), exponent)
 
     products = [reduce(multiply, (rewritten(*pair) for pair in term.factors), scalar(*term[1])) for term in terms]
-    return rule(add(term for product in products for term in product))
+    result = add(term for product in products for term in product)
+    return rule(result) if len(result) > 1 or rule is _multiplied_out else result
 
 
 def _multiplied_out(terms: Sum) -> Sum:
@@ -61,14 +78,41 @@ def _cleared(terms: Sum) -> Sum:
     return _taken_out(terms, min)
 
 
-def _taken_out(terms: Sum, common_exponent: Callable[[list[float]], float]) -> Sum:
-    if len(terms) < 2:
+def _rescaled(lead: int, terms: Sum) -> Sum:
+    """1 + a*x as a*(b + x)."""
+    if lead >= len(terms) or sum(not term.coefficient.is_free for term in terms) != 1:
         return terms
+    return (led_by(terms[lead], terms),)
+
+
+def _divided(lead: int, terms: Sum) -> Sum:
+    """exp(-x) + a as exp(-x)*(1 + a*exp(x))."""
+    return _over((Term(terms[lead].factors),), terms) if lead < len(terms) else terms
+
+
+def _square_completed(terms: Sum) -> Sum:
+    """a*x**2 + b*x as a*(x + c)**2 + d."""
+    free = {factors: value for factors, (value, is_free) in terms if is_free}
+    for factors, curvature in free.items():
+        root = tuple((base, exponent / 2) for base, exponent in factors)
+        if root in free and root and all(exponent == 1 for _, exponent in root):
+            shift = free[root] / (2 * curvature)
+            square = multiply(scalar(curvature, True), power(add([Term(root), *scalar(shift, True)]), 2))
+            others = [term for term in terms if term.factors not in (factors, root)]
+            return add([*others, *square, *scalar(-curvature * shift**2, True)])
+    return terms
+
+
+def _taken_out(terms: Sum, common_exponent: Callable[[list[float]], float]) -> Sum:
     powers = [dict(term.factors) for term in terms]
     bases = sorted({base for each in powers for base in each})
     shared = [(base, common_exponent([each.get(base, 0.0) for each in powers])) for base in bases]
     is_fixed = not any(term.coefficient.is_free for term in terms)
     size = min(abs(term.coefficient.value) for term in terms) if is_fixed else 1.0
-    outside = (Term(tuple(pair for pair in shared if pair[1]), Coefficient(size)),)
+    return _over((Term(tuple(pair for pair in shared if pair[1]), Coefficient(size)),), terms)
+
+
+def _over(outside: Sum, terms: Sum) -> Sum:
+    """The sum as `outside` times a bracket."""
     inverse = power(outside, -1.0)
     return multiply(outside, add(part for term in terms for part in multiply((term,), inverse)))

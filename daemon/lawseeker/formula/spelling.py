@@ -4,7 +4,7 @@ import math
 from functools import partial, reduce
 
 from lawseeker.formula import operators as op
-from lawseeker.formula.normal_form import Base, Coefficient, Sum, Term, negate
+from lawseeker.formula.normal_form import Base, Coefficient, Sum, Term, negate, power
 from lawseeker.formula.round_numbers import RoundNumber, roundest
 from lawseeker.formula.tree import Node, apply, constant, number
 
@@ -32,8 +32,8 @@ def _rank(term: Term, terms: Sum) -> int:
 
 
 def _term(term: Term) -> Node:
-    value, is_free = term.coefficient
-    ordered = sorted(term.factors, key=lambda pair: pair[0].code < op.VARIABLE)
+    factors, (value, is_free) = _with_plain_signs(term)
+    ordered = sorted(factors, key=lambda pair: pair[0].code < op.VARIABLE)
     powers = [(_base(base), exponent) for base, exponent in ordered]
     if is_free:
         return _fraction([(constant(value), 1.0), *_with_one_root(powers)])
@@ -45,12 +45,33 @@ def _term(term: Term) -> Node:
     return _fraction([(number(-1), 1.0), *leading])
 
 
+def _with_plain_signs(term: Term) -> Term:
+    """Turn a difference round, or a logarithm's quotient, where that saves a minus sign."""
+    factors, (value, is_free) = list(term.factors), term.coefficient
+    for index, (base, exponent) in enumerate(factors):
+        inside = base.arguments[0] if base.code in (op.ADD, op.LOG) and not exponent % 1 else ()
+        negative = [part.coefficient.value < 0 for part in inside]
+        is_odd = bool(exponent % 2)
+        if base.code == op.ADD and any(negative) and (all(negative) or (value < 0 and is_odd)):
+            factors[index] = Base(op.ADD, (negate(inside),)), exponent
+        elif base.code == op.LOG and value < 0 and is_odd and len(inside) == 1 and _is_quotient(inside[0]):
+            factors[index] = Base(op.LOG, (power(inside, -1.0),)), exponent
+        else:
+            continue
+        value = -value if is_odd else value
+    return Term(tuple(factors), Coefficient(value, is_free))
+
+
+def _is_quotient(term: Term) -> bool:
+    return term.coefficient == Coefficient(1.0) and any(exponent < 0 for _, exponent in term.factors)
+
+
 def _round_powers(size: float) -> Powers:
     numerator, denominator, pi_power, is_root = roundest(size, 1e-13 * size) or RoundNumber(0)
     if not numerator:
         return [(number(size), 1.0)]
     parts = [(numerator, 1), (denominator, -1), (math.pi, pi_power)]
-    return [(number(part), power / (1 + is_root)) for part, power in parts if part != 1 and power]
+    return [(number(part), exponent / (1 + is_root)) for part, exponent in parts if part != 1 and exponent]
 
 
 def _with_one_root(powers: Powers) -> Powers:

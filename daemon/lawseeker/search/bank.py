@@ -6,6 +6,7 @@ from enum import IntFlag
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Floats, Ints
@@ -60,10 +61,12 @@ _STEPS = [
 ]
 _MONOMIAL, _GROUP = -1, -2  # in place of a step
 _GROUP_BITS = 2
+_FACTOR_BITS = 1
+_REUSE_BITS = 2  # for joining two entries that share a variable: laws seldom do
 _MOST_BITS = 60
 _MOST_MONOMIALS = 40_000
 _BLOCK = 400_000  # values at a time, so that growth can pause
-_COST, _KIND, _STEP, _LEFT, _RIGHT, _NEGATED = range(6)
+_COST, _KIND, _USES, _STEP, _LEFT, _RIGHT, _NEGATED = _NOTES = range(7)
 
 
 class Bank:
@@ -73,11 +76,11 @@ class Bank:
         self._inputs = inputs
         self._groups = settings.groups
         self._steps = [step for step in _STEPS if settings.permits(step.formula)]
-        self._lattice = lattice(inputs.shape[1], _MOST_MONOMIALS, bits_per_factor=1)
+        self._lattice = lattice(inputs.shape[1], _MOST_MONOMIALS, bits_per_factor=_FACTOR_BITS)
         self._values = np.empty((capacity, len(inputs)))
-        self._notes = np.empty((capacity, 6), np.int32)
+        self._notes = np.empty((capacity, len(_NOTES)), np.int32)
         self._seen = np.zeros(1024, np.uint64)
-        self._values[0], self._notes[0] = 1.0, (0, Kind.MONOMIAL, _MONOMIAL, 0, 0, 0)
+        self._values[0], self._notes[0] = 1.0, (0, Kind.MONOMIAL, 0, _MONOMIAL, 0, 0, 0)
         self._size = 1
         self._tape = new_tape()
         self._growth = self._enumerate()
@@ -102,7 +105,7 @@ class Bank:
             yield work
 
     def tree(self, entry: int) -> Node:
-        _, _, step, left, right, negated = self._notes[entry].tolist()
+        step, left, right, negated = self._notes[entry, _STEP:].tolist()
         if step == _MONOMIAL:
             tree = monomial_tree(self._lattice.exponents[left])
         elif step == _GROUP:
@@ -112,44 +115,50 @@ class Bank:
         return apply(op.MULTIPLY, number(-1), tree) if negated else tree
 
     def _enumerate(self) -> Iterator[int]:
+        variables = self._inputs.shape[1]
+        reuse_bits = min(variables - 1, _REUSE_BITS)
         levels = [np.zeros(0, int)]  # the entries of each cost
         for cost in range(1, _MOST_BITS):
             first = self._size
             if cost == _GROUP_BITS and self._groups:
                 values = np.array([group.evaluate(self._inputs) for group in self._groups])
-                yield self._append(values, cost, Kind.MONOMIAL, _GROUP, np.arange(len(values)), 0)
+                yield self._append(values, cost, Kind.MONOMIAL, 0, _GROUP, np.arange(len(values)), 0)
             chosen = np.flatnonzero(self._lattice.costs == cost)
-            values = monomial_values(self._lattice.exponents[chosen], self._inputs)
-            yield self._append(values, cost, Kind.MONOMIAL, _MONOMIAL, chosen, 0)
-            for index, step in enumerate(self._steps):
-                for left, right in self._operands(step, cost - step.bits, levels):
+            exponents = self._lattice.exponents[chosen]
+            uses = np.bitwise_or.reduce((exponents != 0) << np.arange(variables) % 31, axis=1)
+            yield self._append(
+                monomial_values(exponents, self._inputs), cost, Kind.MONOMIAL, uses, _MONOMIAL, chosen, 0
+            )
+            for reuses, (index, step) in itertools.product((False, True), enumerate(self._steps)):
+                for left, right in self._operands(step, cost - step.bits - reuses * reuse_bits, reuses, levels):
                     kinds = step.kind | (self._kinds(left) | self._kinds(right)) & int(Kind.TRANSCENDENTAL)
-                    yield self._append(self._applied(step, left, right), cost, kinds, index, left, right)
+                    uses = self._notes[left, _USES] | self._notes[right, _USES]
+                    yield self._append(self._applied(step, left, right), cost, kinds, uses, index, left, right)
             levels.append(np.arange(first, self._size))
 
     def _kinds(self, entries: Ints) -> Ints:
         return self._notes[entries, _KIND].astype(int)
 
-    def _operands(self, step: Step, bits: int, levels: Sequence[Ints]) -> Iterator[tuple[Ints, Ints]]:
+    def _operands(self, step: Step, bits: int, reuses: bool, levels: Sequence[Ints]) -> Iterator[tuple[Ints, Ints]]:
         """Blocks of the operands that cost `bits` together. A step of one entry has entry 0 as its second."""
 
         def usable(cost: int) -> Ints:
             return levels[cost][self._kinds(levels[cost]) & step.skips == 0]
 
         if len(step.formula.columns) == 1:
-            pairs = [(usable(bits), np.zeros(1, int))] if bits > 0 else []
+            pairs = [(usable(bits), np.zeros(1, int))] if bits > 0 and not reuses else []
         else:
             pairs = [(usable(bits - cost), usable(cost)) for cost in range(1, bits // 2 + 1)]
-        block = _BLOCK // len(self._inputs)
-        for lefts, rights in pairs:
-            total = len(lefts) * len(rights)
-            for start, stop in itertools.pairwise([*range(0, total, block), total]):
-                row, column = np.divmod(np.arange(start, stop), len(rights))
-                left, right = lefts[row], rights[column]
-                wanted = left > right
+        for all_lefts, rights in pairs:
+            block = _BLOCK // (len(self._inputs) * len(rights) or _BLOCK) + 1
+            for start in range(0, len(all_lefts) * bool(len(rights)), block):
+                lefts = all_lefts[start : start + block, None]
+                wanted = (lefts > rights) & ((self._notes[lefts, _USES] & self._notes[rights, _USES] != 0) == reuses)
                 if step.kind == Kind.PRODUCT:  # the lattice already has the products of monomials
-                    wanted &= self._kinds(left) & self._kinds(right) & int(Kind.MONOMIAL) == 0
-                yield left[wanted], right[wanted]
+                    wanted &= self._kinds(lefts) & self._kinds(rights) & int(Kind.MONOMIAL) == 0
+                row, column = np.nonzero(wanted)
+                if len(row):
+                    yield lefts[row, 0], rights[column]
 
     def _applied(self, step: Step, left: Ints, right: Ints) -> Floats:
         shape = (len(left), len(self._inputs))
@@ -161,9 +170,10 @@ class Bank:
         evaluate(step.formula.to_program(), lines[:2], self._tape, lines[2:])
         return lines[2, :count].reshape(shape)
 
-    def _append(self, values: Floats, cost: int, kinds: Ints | int, step: int, left: Ints, right: Ints | int) -> int:
-        notes = np.empty((len(values), 6), np.int32)
-        for field, column in enumerate((cost, kinds, step, left, right, 0)):
+    def _append(self, values: Floats, *fields: ArrayLike) -> int:
+        """`fields` are the entries' notes, all but the last."""
+        notes = np.empty((len(values), len(_NOTES)), np.int32)
+        for field, column in enumerate((*fields, 0)):
             notes[:, field] = column
         if len(self._seen) < 2 * (needed := min(self._size + len(values), len(self._values))):
             self._seen = np.zeros(4 << needed.bit_length(), np.uint64)
@@ -173,7 +183,7 @@ class Bank:
 
 
 @hot_kernel
-def _keep_new(values: Floats, notes: Ints, kept: Floats, kept_notes: Ints, size: int, seen: Ints) -> int:
+def _keep_new(values: Floats, notes: NDArray, kept: Floats, kept_notes: NDArray, size: int, seen: NDArray) -> int:
     """Append the vectors that are finite, not constant and not yet in the hash set `seen`. Return the new size."""
     for index in range(len(values)):
         if size == len(kept):

@@ -8,7 +8,7 @@ from lawseeker.fitting.assessment import THOROUGH_STEPS, fit_and_score
 from lawseeker.fitting.data import Data
 from lawseeker.fitting.model import Model, Noise
 from lawseeker.fitting.score import new_scorer
-from lawseeker.fitting.snapping import tidy
+from lawseeker.fitting.snapping import Tidier
 from lawseeker.formula import operators as op
 from lawseeker.formula.formula import Formula
 from lawseeker.formula.tree import constant
@@ -18,6 +18,7 @@ from lawseeker.search.settings import Settings
 _MOST_ROWS = 400  # a search on more would only try fewer formulas
 _CONVINCING = 25.0  # nats that an exact formula must save: no search tries e**25 formulas
 _CONTENDERS = 3
+_WORTH_RESPELLING = 4.0
 _WITHIN_REACH = 10.0  # nats that tidying may gain
 
 
@@ -32,7 +33,8 @@ class Contest:
         self._offered: set[Formula] = set()
         self._tidied: dict[tuple[bytes, float], Model | None] = {}
         unit = float(np.abs(self.data.labels).max()) or 1.0
-        mean = tidy(Formula.from_tree(constant(unit * np.mean(self.data.labels / unit))), self.scorer)
+        self._tidier = Tidier(self.scorer, self.fit_steps, self._permits)
+        mean = self._tidier.tidy(Formula.from_tree(constant(unit * np.mean(self.data.labels / unit))))
         assert mean is not None
         self.leader, self._baseline = mean, mean.description_length
         self.offer([mean.formula])
@@ -58,7 +60,8 @@ class Contest:
         """The tidied model of an archived formula. Its tidy form joins the archive, and may take the lead."""
         formula, length = formula_at(self.archive, slot), self.archive.lengths[slot]
         if (key := _identity(formula, length)) not in self._tidied:
-            model = self._tidied[key] = tidy(formula, self.scorer, self.fit_steps, self._permits)
+            respell = length < self.leader.description_length + _WORTH_RESPELLING
+            model = self._tidied[key] = self._tidier.tidy(formula, respell)
             if model:
                 self._tidied[_identity(model.formula, model.description_length)] = model
                 self.offer([model.formula])

@@ -23,7 +23,8 @@ _HANDED_UP = 4
 
 
 class Proposer(Protocol):
-    candidates: int
+    @property
+    def candidates(self) -> int: ...
 
     def step(self) -> list[Formula]: ...
 

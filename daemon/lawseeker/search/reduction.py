@@ -69,7 +69,7 @@ def reduce_problem(data: Data) -> Reduction | None:
 
 
 def _findings(features: list[Feature], tolerance: float) -> Iterator[tuple[list[Feature], list[Feature], float]]:
-    """The features that go, the one that replaces them if any, and the power of the first that comes out as a factor."""
+    """The features that go, any that replaces them, and the power of the first that comes out as a factor."""
 
     def as_power(value: float, *sizes: float) -> float | None:
         nearest = float(np.rint(2 * value) / 2)

@@ -22,8 +22,9 @@ from lawseeker.search.settings import Budget, Settings
 
 _RETAINED = 250
 _IMPROVEMENT = 1.0  # nats
-_PATIENCE_WHEN_WON = 2  # steps without improvement
-_PATIENCE_WITH_NOISE = 150
+_SHORT = 13  # nodes: an exact formula gets one step for each node beyond this to find a shorter spelling
+_IDLE_PATIENCE = 10  # times as many while nobody waits
+_PATIENCE_WITH_NOISE = 150  # steps without improvement
 _LEAST_STEPS_WITH_NOISE = 12
 _SETTLED_WITH_NOISE = 3000
 _CLOSING_SECONDS, _CLOSING_SECONDS_PER_ROW = 0.15, 8e-6
@@ -56,7 +57,7 @@ def search(
         is_noisy = repeatability(contest.data, contest.leader).explains_residuals
         run = Search(contest, np.random.default_rng(seed), previous.depth if is_idle else 0, is_noisy)
         stale = previous.stale_steps
-        while len(data) >= LEAST_ROWS and not (contest.is_won and stale >= _PATIENCE_WHEN_WON):
+        while not _is_finished(contest, stale / (_IDLE_PATIENCE if is_idle else 1)):
             before = contest.leader.description_length
             run.step()
             stale = 0 if contest.leader.description_length < before - _IMPROVEMENT else stale + 1
@@ -65,7 +66,7 @@ def search(
             )
             if is_calm or run.steps >= (budget.steps or math.inf) or time.monotonic() > deadline or should_stop():
                 break
-        settled = len(data) < LEAST_ROWS or contest.is_won or (is_noisy and stale >= _SETTLED_WITH_NOISE)
+        settled = _is_finished(contest, stale / _IDLE_PATIENCE) or (is_noisy and stale >= _SETTLED_WITH_NOISE)
         return Population(
             *report(contest, data),
             formulas=tuple(contest.formulas(_RETAINED)),
@@ -104,6 +105,10 @@ def warm_up() -> None:
     data = Data.of(inputs, labels[:, 0])
     for proposer in Settings().proposers:
         search(data, None, Settings(proposers=(proposer,)), Budget(steps=1), seed=0)
+
+
+def _is_finished(contest: Contest, stale_steps: float) -> bool:
+    return len(contest.data) < LEAST_ROWS or (contest.is_won and stale_steps >= contest.leader.formula.size - _SHORT)
 
 
 def _resumed(data: Data, populations: Sequence[Population], settings: Settings) -> Contest:

@@ -242,7 +242,7 @@ def _conceive(shop: Workshop, parent: Program, rank: int, donor: Program, tried:
 
 @hot_kernel
 def breed(archive: Archive, ranked: Ints, tried: Codes, shop: Workshop, parents: int) -> int:
-    """Edit `parents` of the archive's formulas, drawn from the slots in `ranked`. Return how many children were fitted."""
+    """Edit `parents` of the archive's formulas, drawn from the slots in `ranked`. Return the number of children."""
     scorer, fitted = shop.scorer, 0
     weights = scorer.problem.weights
     for _ in range(parents):
@@ -269,9 +269,9 @@ def breed(archive: Archive, ranked: Ints, tried: Codes, shop: Workshop, parents:
             bar = archive.lengths[weakest_slot(archive, child.codes)]
             if size > len(parent.codes):
                 bar = min(bar, parent_length + _GROWTH_SLACK)
-            score = appraise(child, scorer, shop.fit_steps)
+            score = appraise(child, scorer, shop.fit_steps, bar + _GROWTH_SLACK)
             if score.length < bar + _GROWTH_SLACK:
-                score = appraise(child, scorer, 4 * shop.fit_steps)
+                score = appraise(child, scorer, 4 * shop.fit_steps, bar)
             if score.length < bar:
                 admit(archive, child, score)
     return fitted

@@ -19,9 +19,9 @@ from lawseeker.search.edits.surgery import new_draft
 from lawseeker.search.edits.templates import SLOTS, templates_for
 from lawseeker.search.settings import Settings
 
-_FIT_STEPS = 6
+_FIT_STEPS = 5
 _GENERATIONS_PER_STEP = 16
-_PARENT_ROWS = 1200  # parents in a generation, times the rows that each costs
+_PARENT_ROWS = 900  # parents in a generation, times the rows that each costs
 _ROW_OVERHEAD = 24
 _STEPS_PER_RESTART = 3
 _HANDED_OVER = 12

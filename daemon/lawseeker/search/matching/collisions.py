@@ -20,6 +20,7 @@ _NATS_PER_BIT = math.log(2)
 _SMALLEST_SQUARE = 1e-28  # residuals below this are rounding, and all equally good
 _CHANCE = 0.01  # of a collision by chance, for vectors that are spread evenly
 _LONGEST_CHAIN = 3
+_FAR_BEHIND = 15.0  # nats
 
 
 class Matches(NamedTuple):
@@ -33,6 +34,13 @@ class Matches(NamedTuple):
 
 def new_matches(count: int) -> Matches:
     return Matches(np.full(count, np.inf), np.zeros((count, 3), int), np.zeros(count), np.zeros(1, int))
+
+
+def leading(matches: Matches) -> list[tuple[list[int], float]]:
+    """The members and the residual of each match that is not far behind the best, best first."""
+    order = np.argsort(matches.scores)
+    order = order[matches.scores[order] < matches.scores[order[0]] + _FAR_BEHIND]
+    return list(zip(matches.members[order].tolist(), matches.residuals[order].tolist(), strict=True))
 
 
 @inlined
@@ -210,7 +218,7 @@ def _frame(terms: Terms, jobs: SumJobs, job: int, basis: Floats, frame: Floats, 
 
 @inlined
 def _direction(terms: Terms, entry: int, jobs: SumJobs, job: int, frame: Floats, points: Floats, at: int) -> float:
-    """Store the entry's coordinates, scaled so that all but the first make a unit vector. Return its tangent squared."""
+    """Store the entry's coordinates, scaled so that all but the first make a unit vector. Return its tangent²."""
     point, extent = spread(0.0), 0.0
     for row in range(len(frame)):
         point = fma(terms.values[entry, row], load(frame, row, 0), point)

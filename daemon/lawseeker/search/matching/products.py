@@ -10,16 +10,18 @@ from lawseeker.formula.arrays import Floats
 from lawseeker.formula.formula import Formula
 from lawseeker.formula.lanes import WIDTH
 from lawseeker.formula.randomness import new_stream
-from lawseeker.formula.tree import Node, apply, constant, variable
+from lawseeker.formula.tree import Node, apply, number, variable
 from lawseeker.search.bank import Bank, Kind
-from lawseeker.search.matching.collisions import Keys, match_products, new_matches, product_table
+from lawseeker.search.matching.collisions import Keys, leading, match_products, new_matches, product_table
 from lawseeker.search.matching.targets import (
     OUTER_FUNCTIONS,
+    Match,
     Rows,
     Target,
     allot,
     batches,
-    coefficient,
+    coefficients,
+    exponent,
     targets,
     transforms,
 )
@@ -36,7 +38,7 @@ _POWER_BITS = np.array([0, 0, 2, 2, 2, 2, 5, 5, 5])
 _LARGEST_TABLE = 300_000
 _MOST_PARTNERS = 20_000
 _LOOKUPS_PER_UNIT = 4  # a lookup is this much quicker than the unit of work
-_MATCHES = 16
+_MATCHES = 6
 
 
 class ProductMatcher:
@@ -82,14 +84,13 @@ class ProductMatcher:
             match_products(table, factors, some, spans[batch], self._freedom, batch.start, self._matches)
             yield int(efforts[batch].sum())
 
-    def trees(self) -> Iterator[Node]:
-        for score, (job, factor, key), residual in zip(*self._matches[:3], strict=True):
-            if score < np.inf:
-                members = [self._partners[job], factor, key] if self._free_exponents else [self._partners[job], factor]
-                tree = product((self._bank.tree(self._entries[each]), self._powers[each]) for each in members)
-                if not self._free_exponents:
-                    tree = apply(op.MULTIPLY, monomial_tree(self._lattice.exponents[key]), tree)
-                yield from self._completed(tree, self._targets[self._job_targets[job]], residual)
+    def best(self) -> Iterator[Match]:
+        for (job, factor, key), residual in leading(self._matches):
+            members = [self._partners[job], factor, key] if self._free_exponents else [self._partners[job], factor]
+            tree = product((self._bank.tree(self._entries[each]), self._powers[each]) for each in members)
+            if not self._free_exponents:
+                tree = apply(op.MULTIPLY, monomial_tree(self._lattice.exponents[key]), tree)
+            yield from self._completed(tree, self._targets[self._job_targets[job]], residual)
 
     def _frame(self) -> Floats:
         """Rows × 8: the map to coordinates in which the given vectors vanish."""
@@ -112,21 +113,17 @@ class ProductMatcher:
         self._entries, self._powers = entries[which], _POWERS[power] * (which > 0)
         return Keys(points[which] * self._powers[:, None], costs[which, power].astype(int))
 
-    def _completed(self, tree: Node, target: Target, residual: float) -> Iterator[Node]:
+    def _completed(self, tree: Node, target: Target, residual: float) -> Iterator[Match]:
         """The formula of the label, with the scale, and any free exponents, that the match left open."""
         inputs = self._rows.inputs
         rest = target.values / Formula.from_tree(tree).evaluate(inputs)
         if not (np.isfinite(rest).all() and rest.all()):
             return
         weighted = self._given * self._weights[:, None], np.log(np.abs(rest)) * self._weights
-        exponents = np.linalg.lstsq(*weighted)[0][1:]
-        for column, exponent in enumerate(exponents):
-            nearest = round(2 * exponent) / 2
-            is_round = abs(exponent - nearest) < 10 * residual + 1e-9 or (inputs[:, column] < 0).any()
-            if is_round:
-                tree = apply(op.MULTIPLY, tree, product([(variable(column), nearest)]))
-            else:
-                tree = apply(op.MULTIPLY, tree, apply(op.POWER, variable(column), constant(exponent)))
+        for column, value in enumerate(np.linalg.lstsq(*weighted)[0][1:]):
+            power = number(round(value)) if (inputs[:, column] < 0).any() else exponent(value, residual)
+            tree = apply(op.MULTIPLY, tree, apply(op.POWER, variable(column), power))
         scale = float(np.median(target.values / Formula.from_tree(tree).evaluate(inputs)))
         if np.isfinite(scale):
-            yield target.inverse.substitute([apply(op.MULTIPLY, coefficient(scale, residual), tree)])
+            tree = apply(op.MULTIPLY, *coefficients([scale], residual), tree)
+            yield Match(target.inverse.substitute([tree]), residual)

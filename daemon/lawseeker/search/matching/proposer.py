@@ -15,17 +15,19 @@ from lawseeker.formula.tree import Node, apply, constant
 from lawseeker.search.bank import Bank
 from lawseeker.search.matching.products import ProductMatcher
 from lawseeker.search.matching.sums import SumMatcher
-from lawseeker.search.matching.targets import WORK_PER_CALL, Rows
+from lawseeker.search.matching.targets import EXACT_MATCH, WORK_PER_CALL, Match, Rows
 from lawseeker.search.settings import Settings
 
 LEAST_ROWS = 3
+_MATCHERS: tuple[type[ProductMatcher | SumMatcher], ...] = (ProductMatcher, SumMatcher)
 _MOST_ROWS = 24
 _FIRST_BANK = 3000
 _LARGEST_BANK = 1_000_000
 _MOST_VALUES = 12_000_000  # in the bank, which bounds the memory
 _WORK_PER_ENTRY = 12
+_WORK_PER_MATCH = 30_000
 _DEEPEST = 7
-_VALUES_PER_UNIT = 3  # of work, when the bank grows
+_VALUES_PER_UNIT = 4  # of work, when the bank grows
 _NEAR = 1e-2  # rows closer than this, in units of the inputs' spread, tell matching the same thing
 
 
@@ -38,35 +40,37 @@ class Matching:
         self._settings, self._rng = settings, rng
         self.depth = depth
         self.candidates = 0
+        self._seen: set[Node] = set()
         self._parts = self._deepen() if len(chosen) >= LEAST_ROWS else iter(())
 
     def step(self) -> list[Formula]:
-        work = 0
+        """Ends early at an exact match, which may well end the round."""
+        work, formulas = 0, []
         with np.errstate(all="ignore"):
             for part in self._parts:
-                if isinstance(part, list):
-                    return part
-                self.candidates += part
-                if (work := work + part) >= WORK_PER_CALL:
+                if isinstance(part, int):
+                    self.candidates += part
+                    work += part
+                elif part.tree not in self._seen:
+                    self._seen.add(part.tree)
+                    formulas += _formulas(part.tree)
+                    work += WORK_PER_CALL if part.residual < EXACT_MATCH else _WORK_PER_MATCH
+                if work >= WORK_PER_CALL:
                     break
-        return []
+        return formulas
 
-    def _deepen(self) -> Iterator[int | list[Formula]]:
-        """Yields work as it is done, and the formulas of each matcher as it ends."""
+    def _deepen(self) -> Iterator[int | Match]:
+        """Yields work as it is done, and the matches of each matcher as it ends."""
         bank = Bank(self._rows.inputs, min(_LARGEST_BANK, _MOST_VALUES // len(self._rows.labels)), self._settings)
         while True:
             size = _FIRST_BANK * 4 ** min(self.depth, _DEEPEST)
             yield from (values // _VALUES_PER_UNIT for values in bank.grow(size))
-            found: list[Formula] = []
-            for free_exponents, kind in itertools.product((False, True), (ProductMatcher, SumMatcher)):
+            for free_exponents, kind in itertools.product((False, True), _MATCHERS):
                 matcher = kind(self._rows, bank, free_exponents, self._settings, self._rng)
                 yield from matcher.search(size * _WORK_PER_ENTRY // (1 + 2 * free_exponents))
-                found += [formula for tree in matcher.trees() for formula in _formulas(tree)]
-                if self.depth > 1:
-                    yield found
-                    found = []
+                yield from matcher.best()
+                yield _WORK_PER_MATCH
             self.depth += 1
-            yield found
 
 
 def _errors(labels: Floats, leader: Model) -> Floats:

@@ -8,10 +8,20 @@ import numpy as np
 from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Floats, Ints
 from lawseeker.formula.randomness import new_stream
-from lawseeker.formula.tree import Node, apply, constant, number, variable
+from lawseeker.formula.tree import Node, apply, variable
 from lawseeker.search.bank import Bank, Kind
-from lawseeker.search.matching.collisions import NONE, SumJobs, Terms, match_sums, new_matches
-from lawseeker.search.matching.targets import OUTER_FUNCTIONS, Rows, allot, batches, coefficient, targets, transforms
+from lawseeker.search.matching.collisions import NONE, SumJobs, Terms, leading, match_sums, new_matches
+from lawseeker.search.matching.targets import (
+    OUTER_FUNCTIONS,
+    Match,
+    Rows,
+    allot,
+    batches,
+    coefficients,
+    exponent,
+    targets,
+    transforms,
+)
 from lawseeker.search.monomials import lattice, monomial_tree, monomial_values
 from lawseeker.search.settings import Settings
 
@@ -19,9 +29,10 @@ _POWERS = transforms(("y", "t", 0), ("1/y", "1/t", 1), ("y**2", "sqrt(t)", 2), (
 _LOGARITHM = transforms(("log(y)", "exp(t)", 1))
 _OTHERS = [*_LOGARITHM, *transforms(("sqrt(y)", "t**2", 4), ("1/sqrt(y)", "1/t**2", 5)), *OUTER_FUNCTIONS]
 _MULTIPLIERS = _PIVOTS = 3000
+_PAIRED = 200
 _JOB_OVERHEAD = 150
 _COEFFICIENT_NATS = 3.0
-_MATCHES = 24
+_MATCHES = 10
 _TARGET, _MULTIPLIER, _OFFSET, _PIVOT, _COST = range(5)
 
 
@@ -32,6 +43,7 @@ class SumMatcher:
         self._rows, self._bank, self._rng = rows, bank, rng
         self._powers = [] if free_exponents else list(targets(rows, _POWERS, settings))
         self._targets = [*self._powers, *targets(rows, _LOGARITHM if free_exponents else _OTHERS, settings)]
+        self._degrees = np.array([1 + (op.SQRT in (n.code for n in each.inverse.postfix())) for each in self._targets])
         self._log_columns = np.flatnonzero((rows.inputs > 0).all(axis=0) & free_exponents)
         self._given = np.log(rows.inputs[:, self._log_columns].T).copy()
         self._lattice = lattice(rows.inputs.shape[1], _MULTIPLIERS)
@@ -56,15 +68,16 @@ class SumMatcher:
             )
             yield int((counts[batch] + _JOB_OVERHEAD).sum())
 
-    def trees(self) -> Iterator[Node]:
-        for score, (job, first, second), residual in zip(*self._matches[:3], strict=True):
-            if score < np.inf:
-                yield self._tree(self._plans[job], first, second, residual)
+    def best(self) -> Iterator[Match]:
+        for (job, first, second), residual in leading(self._matches):
+            yield Match(self._tree(self._plans[job], first, second, residual), residual)
 
     def _all_plans(self, pivots: Ints, costs: Ints) -> Ints:
         """Each target, with or without a constant term, and with a monomial, a further term, or cheap ones of both."""
         usable = np.flatnonzero(np.isfinite(self._multipliers * (1 / self._multipliers)).all(axis=1))
-        few = np.array(np.meshgrid(usable[1:60], pivots[:60])).reshape(2, -1)
+        both = np.add.outer(self._lattice.costs[usable[1:_PAIRED]], costs[pivots[:_PAIRED]])
+        cheapest = np.unravel_index(np.argsort(both, axis=None, kind="stable")[:_MULTIPLIERS], both.shape)
+        few = usable[1:][cheapest[0]], pivots[cheapest[1]]
         multipliers = np.r_[0, np.zeros(len(pivots), int), usable[1:], few[0]]
         terms = np.r_[NONE, pivots, np.full(len(usable) - 1, NONE), few[1]]
         bits = self._lattice.costs[multipliers] + 2 * (multipliers > 0) + (terms != NONE) * (costs[terms] + 1)
@@ -79,23 +92,22 @@ class SumMatcher:
         return np.concatenate(blocks)
 
     def _aims(self, plans: Ints) -> tuple[Floats, Floats]:
-        """Each plan's target values and weights. A power of the labels is divided by the plan's monomial."""
+        """Each plan's target values and weights. The labels are divided by the plan's monomial before any power."""
         values = np.array([target.values for target in self._targets])[plans[:, _TARGET]]
         errors = np.array([target.errors for target in self._targets])[plans[:, _TARGET]]
-        multipliers = self._multipliers[plans[:, _MULTIPLIER]]
+        multipliers = self._multipliers[plans[:, _MULTIPLIER]] ** self._degrees[plans[:, _TARGET], None]
         return values / multipliers, np.abs(multipliers) / errors
 
     def _tree(self, plan: Ints, first: int, second: int, residual: float) -> Node:
         entries = [entry for entry in (plan[_OFFSET], plan[_PIVOT], first, second) if entry != NONE]
-        trees = [*map(self._bank.tree, entries), *(apply(op.LOG, variable(column)) for column in self._log_columns)]
+        trees = [*map(self._bank.tree, entries), *(apply(op.LOG, variable(j)) for j in self._log_columns.tolist())]
         (target,), (weights,) = self._aims(plan[None])
         columns = np.vstack([self._bank.values[entries], self._given]) * weights
         norms = np.linalg.norm(columns, axis=1).clip(min=1e-300)
         solution = np.linalg.lstsq((columns / norms[:, None]).T, target * weights)[0] / norms
-        factors = [coefficient(value, residual) for value in solution[: len(entries)]]
-        for exponent in solution[len(entries) :]:
-            nearest = round(2 * exponent) / 2
-            factors.append(number(nearest) if abs(exponent - nearest) < 10 * residual + 1e-9 else constant(exponent))
+        factors = coefficients(solution[: len(entries)].tolist(), residual)
+        factors += [exponent(value, residual) for value in solution[len(entries) :]]
         total = reduce(partial(apply, op.ADD), map(partial(apply, op.MULTIPLY), factors, trees))
-        inner = apply(op.MULTIPLY, monomial_tree(self._lattice.exponents[plan[_MULTIPLIER]]), total)
+        multiplier = monomial_tree(self._lattice.exponents[plan[_MULTIPLIER]] * self._degrees[plan[_TARGET]])
+        inner = apply(op.MULTIPLY, multiplier, total)
         return self._targets[plan[_TARGET]].inverse.substitute([inner])

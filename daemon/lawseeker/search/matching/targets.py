@@ -1,6 +1,6 @@
 """What matching aims at: the labels on a few rows, and the functions of them that undo a law's outermost step."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,12 +14,18 @@ from lawseeker.formula.tree import Node, apply, constant, number
 from lawseeker.search.settings import Settings
 
 WORK_PER_CALL = 1_000_000
+EXACT_MATCH = 1e-9  # a residual below this
 
 
 class Rows(NamedTuple):
     inputs: Floats
     labels: Floats
     errors: Floats  # of the labels, up to one scale: the label's size where the noise is relative
+
+
+class Match(NamedTuple):
+    tree: Node
+    residual: float  # relative
 
 
 class Transform(NamedTuple):
@@ -82,8 +88,16 @@ def batches(work: Ints) -> Iterator[slice]:
     return (slice(start, stop) for start, stop in zip(edges, [*edges[1:], len(work)], strict=True))
 
 
-def coefficient(value: float, residual: float) -> Node:
-    """A round number where an exact match has one, and otherwise a constant to fit."""
-    if residual < 1e-9 and (round_number := roundest(abs(value), 1e-8 * abs(value))):
-        return number(np.copysign(round_number.value, value))
-    return constant(value)
+def coefficients(values: Sequence[float], residual: float) -> list[Node]:
+    """Round numbers where an exact match has them, and otherwise constants to fit."""
+    numbers = [roundest(abs(value), 1e-8 * abs(value)) if residual < EXACT_MATCH else None for value in values]
+    return [
+        number(np.copysign(each.value, value)) if each and (all(numbers) or each.is_plain) else constant(value)
+        for value, each in zip(values, numbers, strict=True)
+    ]
+
+
+def exponent(value: float, residual: float) -> Node:
+    """The nearest half if the match's residual cannot tell it from `value`, and otherwise a constant to fit."""
+    nearest = round(2 * value) / 2
+    return number(nearest) if abs(value - nearest) < 10 * residual + EXACT_MATCH else constant(value)
