@@ -23,8 +23,8 @@ with Client() as client:
             "enzyme": {"low": 0.1, "high": 2, "unit": "mg/L"},
         },
         outputs={"rate": "umol/L/min"},
-        budget=24,
-        round_seconds=0.3,
+        budget=16,
+        round_seconds=0.2,  # the default is 2, which a real measurement will hardly notice
     )
     while not study.status().converged:
         try:

@@ -2,7 +2,7 @@
 # The loop in a shell, with jq. Start `lawseeker serve` first.
 set -eu
 
-lawseeker create discs --variable radius=0.1:2 --variable density=1:20 --budget 20 --round-seconds 0.5 >/dev/null
+lawseeker create discs --variable radius=0.1:2 --variable density=1:20 --budget 20 --round-seconds 0.5 --json >/dev/null
 
 until [ "$(lawseeker status discs --json | jq .converged)" = true ]; do
     trial=$(lawseeker ask discs --json)   # exit code 4 ends the script once the budget is spent

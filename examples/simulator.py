@@ -7,23 +7,23 @@ from lawseeker_client import Client
 GRAVITY = 9.81
 
 
-def climb(speed: float, drag: float) -> float:
-    """The seconds for which a ball rises, if thrown straight up through a syrup."""
+def time_to_half(level: float, tank: float, hole: float) -> float:
+    """The seconds in which a tank loses half of its water through a hole. `tank` and `hole` are diameters."""
 
-    def at_the_top(time: float, state: list[float]) -> float:
-        return state[0]
+    def sinking(time: float, height: list[float]) -> float:
+        return -((hole / tank) ** 2) * (2 * GRAVITY * abs(height[0])) ** 0.5
 
-    at_the_top.terminal = True
-    flight = solve_ivp(
-        lambda time, state: -GRAVITY - drag * state, (0, 100), [speed], events=at_the_top, rtol=1e-12, atol=1e-12
-    )
-    return flight.t[-1]
+    def half_empty(time: float, height: list[float]) -> float:
+        return height[0] - level / 2
+
+    half_empty.terminal = True
+    return solve_ivp(sinking, (0, 1e9), [level], events=half_empty, rtol=1e-12, atol=1e-12).t[-1]
 
 
 with Client() as client:
-    study = client.create_study("climb", {"speed": (1, 30), "drag": (0.1, 5, "log")}, round_seconds=0.5)
+    study = client.create_study("tank", {"level": (0.2, 5), "tank": (0.5, 3), "hole": (0.005, 0.1, "log")})
     while not (status := study.status()).converged and status.labels < 30:
         trial = study.ask()
-        study.tell(trial, climb(**trial.point))
+        study.tell(trial, time_to_half(**trial.point))
     print(status)
     print("time =", study.best().formula)

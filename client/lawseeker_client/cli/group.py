@@ -17,6 +17,7 @@ Sections = Mapping[str, Mapping[str, str]]  # heading -> command name -> "module
 NOTHING_TO_ASK = (BudgetSpent, SpaceExhausted, StudyClosed)
 REFUSED, NO_DAEMON, NO_TRIAL, INTERRUPTED = 1, 3, 4, 130
 
+_LISTED_LAST = ("as_json", "address", "key_file")  # in the help, because nearly every command has them
 _HELP = "Find the formula behind an experiment in as few experiments as possible."
 _EPILOG = "Each command's --help has an example."
 
@@ -67,4 +68,5 @@ class Commands(click.Group):
     def _load(self, name: str) -> click.Command:
         module, attribute = self._places[name].split(":")
         command: click.Command = getattr(import_module(module), attribute)
+        command.params.sort(key=lambda parameter: parameter.name in _LISTED_LAST)
         return command
