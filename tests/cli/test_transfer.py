@@ -3,7 +3,7 @@
 import openpyxl
 import pytest
 
-OLD_DATA = "Old runs\n\nwho;C;t (K);Y\nA;0,5;310;1,5\nA;0,5;310;1,5\nB;1;450;-2\nC;1;320;\n"
+OLD_DATA = "Old runs\n\nwho;C;t (k);Y\nA;0,5;310;1,5\nA;0,5;310;1,5\nB;1;450;-2\nC;1;320;\n"
 
 
 @pytest.fixture

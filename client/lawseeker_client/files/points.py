@@ -51,6 +51,7 @@ def read_points(table: Table, schema: Schema) -> list[dict[str, float]]:
 
 
 def _spelling(unit: str) -> str:
-    """One form for m², m^2 and m**2, for °C and degC, and for µl and uL."""
+    """One form for m², m^2 and m**2, for °C and degC, and for µl and uL. Only M keeps its case: it is not milli."""
     text = unicodedata.normalize("NFKC", unit).replace("°", "deg").replace("μ", "u").replace("−", "-")
-    return re.sub(r"(?<![a-z]{2})l\b", "L", re.sub(r"[ ·*]+", "*", re.sub(r"\^|\*\*| *(/) *", r"\1", text)))
+    text = re.sub(r"[ ·*]+", "*", re.sub(r"\^|\*\*| *(/) *", r"\1", text))
+    return "M".join(part.lower() for part in text.split("M"))
