@@ -6,6 +6,8 @@ import subprocess
 
 import pytest
 
+from lawseeker_client import StorageFailed, Study
+
 
 def test_records_what_is_typed_at_the_point_that_is_shown(cli, make_study):
     study = make_study()
@@ -42,6 +44,19 @@ def test_asks_for_observed_inputs_and_each_output(cli, make_study):
     study = make_study({"x": (0, 1), "h": {"low": 0, "high": 100, "controlled": False}}, outputs=["a", "b"])
     cli("label", study.name, typed="45\n-\n-\n-\n-7\nq\n")
     assert (study.trials()[0].point["h"], study.trials()[0].values) == (45, {"b": -7})
+
+
+def test_a_value_that_cannot_be_saved_is_kept(cli, make_study, monkeypatch):
+    def full_disk(*arguments, **options):
+        raise StorageFailed("the disk is full")
+
+    study = make_study()
+    with monkeypatch.context() as patch:
+        patch.setattr(Study, "tell", full_disk)
+        complaints = cli("label", study.name, typed="2.5 +- 0.1\n\nq\n", code=3).stderr
+    assert complaints.count("the disk is full") == 2
+    cli(*complaints.split("later: lawseeker ")[1].split())
+    assert (study.trials()[0].value, study.trials()[0].sigmas) == (2.5, {"y": 0.1})
 
 
 def test_on_a_terminal_ctrl_d_quits_and_keeps_the_label(cli, make_study):

@@ -45,7 +45,7 @@ def test_a_wrong_command_is_given_up(cli, make_study):
 
 def test_termination_ends_the_programs_and_fails_their_trials(cli, make_study):
     study = make_study()
-    program = "import os, time; os.kill(os.getppid(), %d); time.sleep(1000)" % signal.SIGTERM
+    program = f"import os, time; os.kill(os.getppid(), {signal.SIGTERM:d}); time.sleep(1000)"
     process = subprocess.run(cli.line("run", study.name, "--", *PYTHON, program, "{T}", "{c}"), timeout=200)
     assert process.returncode == 130
     assert [(trial.state, trial.note) for trial in study.trials()] == [("failed", "interrupted")]

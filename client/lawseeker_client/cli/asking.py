@@ -18,7 +18,7 @@ from lawseeker_client.cli.options import (
     with_study,
 )
 from lawseeker_client.cli.reading import Read, reads_tables
-from lawseeker_client.cli.terminal import counted, exact, remark, say, show_table
+from lawseeker_client.cli.terminal import command, counted, exact, remark, say, show_table
 from lawseeker_client.cli.views import describe
 from lawseeker_client.files.points import read_points
 from lawseeker_client.files.schema import Schema
@@ -79,7 +79,7 @@ def ask(
     data = trials[0] if batch is None else trials
     if output:
         write_table(output, trial_rows(schema, trials, record=False))
-        remark(f"Fill in {', '.join(schema.outputs)}, then: lawseeker import {study.name} {output}")
+        remark(f"Fill in {', '.join(schema.outputs)}, then: {command('import', study.name, output)}")
         return Result.saying(data, f"Wrote {counted(len(trials), 'trial')} to {output}.")
     return Result(data, lambda: _show_points(trials, schema, file_rows))
 
@@ -109,7 +109,7 @@ def _show_points(trials: list[Trial], schema: Schema, file_rows: list[int]) -> N
     # With every digit, because a label is recorded for the exact point.
     if len(trials) == 1 and not file_rows:
         say(f"Trial {trials[0].id}: {describe(trials[0].point, schema, exact)}")
-        remark(f"Next: lawseeker tell {schema.study} {trials[0].id} VALUE")
+        remark(f"Next: {command('tell', schema.study, trials[0].id, 'VALUE')}")
         return
     names = [name for name in schema.variables if all(name in trial.point for trial in trials)]
     rows: list[list[object]] = [[trial.id, *(exact(trial.point[name]) for name in names)] for trial in trials]

@@ -6,15 +6,13 @@ import click
 
 from lawseeker_client.blocking import Study
 from lawseeker_client.cli.group import NO_DAEMON, NOTHING_TO_ASK, Failure
-from lawseeker_client.cli.options import WAITING, schema_of, tag_option, with_study
-from lawseeker_client.cli.progress import Progress
+from lawseeker_client.cli.options import schema_of, tag_option, with_study
+from lawseeker_client.cli.progress import SEARCHING, WAITING, Progress
 from lawseeker_client.cli.prompts import HINT, Answer, Order, enable_line_editing, question, read_line
-from lawseeker_client.cli.terminal import counted, exact, say, warn
-from lawseeker_client.cli.views import describe, leaders
+from lawseeker_client.cli.terminal import command, counted, exact, say, warn
+from lawseeker_client.cli.views import describe, how_to_save, leaders, standing
 from lawseeker_client.errors import BadRequest, Conflict, StorageFailed, Unreachable
 from lawseeker_client.results import Trial
-
-_SEARCHING = "Searching for formulas"
 
 
 @click.command()
@@ -49,12 +47,12 @@ class _Session:
         except KeyboardInterrupt:
             say("")
         labels = counted(self._study.status(wait=False).labels, "label")
-        say(f"\nThe study has {labels}. To go on: lawseeker label {self._study.name}")
+        say(f"\nThe study has {labels}. To go on: {command('label', self._study.name)}")
 
     def _step(self) -> bool:
         """Whether to go on."""
         try:
-            with Progress(_SEARCHING):
+            with Progress(SEARCHING):
                 trial = self._reopened[-1] if self._reopened else self._study.ask(owner=self._owner)
         except NOTHING_TO_ASK as error:
             say(f"\nNothing more to measure: {error}")
@@ -98,10 +96,9 @@ class _Session:
             except KeyboardInterrupt:
                 warn("Not saved yet.")
             if read_line("Enter to try again, q to quit: ").lower() in ("q", "quit"):
-                numbers = [f"{name}={exact(value)}" for name, value in (answer.value | answer.point).items()]
-                numbers += [f"--sigma {name}={exact(value)}" for name, value in answer.sigma.items()]
-                command = f"lawseeker tell {self._study.name} {trial.id} {' '.join(numbers)}"
-                raise Failure(f"trial {trial.id} is not saved. To save it later: {command}", NO_DAEMON)
+                raise Failure(
+                    how_to_save(self._study.name, trial, answer.value | answer.point, answer.sigma), NO_DAEMON
+                )
 
     def _undo(self) -> None:
         if not self._answered:
@@ -117,14 +114,14 @@ class _Session:
         say(f"Took back the answer to trial {trial.id}.")
 
     def _show_standing(self) -> None:
-        with Progress(_SEARCHING):
+        with Progress(SEARCHING):
             status = self._study.status()
         for line in leaders(status):
             say(f"  {line}", bold=True)
         if status.labels:
-            say(f"  {counted(status.labels, 'label')}. {status.message}")
+            say(f"  {standing(status)}")
         for suspect in sorted(set(status.suspects) - self._suspects):
             latest = self._answered and self._answered[-1].id == suspect
-            remedy = "type u" if latest else f"use `lawseeker amend {self._study.name} {suspect} VALUE`"
+            remedy = "type u" if latest else f"use `{command('amend', self._study.name, suspect, 'VALUE')}`"
             warn(f"  Trial {suspect} is far from the formula. If it is a slip, {remedy}.")
         self._suspects = set(status.suspects)

@@ -8,13 +8,12 @@ from typing import Any, NamedTuple
 import click
 
 from lawseeker_client.blocking import Client, Study
-from lawseeker_client.cli.progress import Progress
+from lawseeker_client.cli.progress import WAITING, Progress
 from lawseeker_client.cli.terminal import say, show_json
 from lawseeker_client.files.schema import Schema
 
 Function = Callable[..., Any]
 
-WAITING = "Waiting for the daemon"
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 NEW_FILE = click.Path(dir_okay=False, path_type=Path)
 POSITIVE = click.FloatRange(0, 1e9, min_open=True)

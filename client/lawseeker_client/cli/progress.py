@@ -11,6 +11,8 @@ import click
 
 from lawseeker_client.cli.terminal import clear_line, remark
 
+WAITING = "Waiting for the daemon"
+SEARCHING = "Searching for formulas"
 COMPILING = "The first search on a machine compiles its code, which takes about a minute."
 
 _BAR_WIDTH = 24

@@ -9,11 +9,11 @@ import click
 from lawseeker_client.blocking import Study
 from lawseeker_client.cli.group import NOTHING_TO_ASK, Failure
 from lawseeker_client.cli.options import POSITIVE, json_option, schema_of, tag_option, with_study
-from lawseeker_client.cli.progress import Progress
+from lawseeker_client.cli.progress import SEARCHING, Progress
 from lawseeker_client.cli.simulator import Infeasible, RunFailed, Simulator
 from lawseeker_client.cli.terminal import counted, remark, say, show_json, warn
-from lawseeker_client.cli.views import describe, leaders
-from lawseeker_client.errors import BadRequest
+from lawseeker_client.cli.views import describe, how_to_save, leaders, standing
+from lawseeker_client.errors import BadRequest, LawseekerError
 from lawseeker_client.protocol import MAX_BATCH
 from lawseeker_client.results import Trial
 
@@ -54,12 +54,12 @@ def run(
     campaign.run(jobs)
     if campaign.failures_in_a_row >= min(failures, campaign.started) > 0:
         raise Failure(f"the last {counted(campaign.failures_in_a_row, 'trial')} failed. Is the command right?")
-    with Progress("Searching for formulas"):
+    with Progress(SEARCHING):
         status = study.status()
     if as_json:
         show_json(status)
     else:
-        say("\n".join([*leaders(status), f"{counted(status.labels, 'label')}. {status.message}"]))
+        say("\n".join([*leaders(status), standing(status)]))
 
 
 class _Campaign:
@@ -70,41 +70,42 @@ class _Campaign:
     ) -> None:
         self._study, self._simulator, self._tags = study, simulator, tags
         self._most_trials, self._most_failures, self._keep_going = trials, failures, keep_going
+        self._refusal = ""  # why the latest ask gave no trial
         self.started = 0
         self.failures_in_a_row = 0
 
     def run(self, jobs: int) -> None:
-        running: set[Future[Trial]] = set()
         with ThreadPoolExecutor(jobs) as pool, Progress("Running trials"):
             try:
-                while True:
-                    trials = self._ask(jobs - len(running))
-                    running |= {pool.submit(self._measure, trial) for trial in trials}
-                    if not running:
-                        return
-                    finished, running = wait(running, return_when=FIRST_COMPLETED)
-                    for job in finished:
-                        self._note(job.result())
+                self._keep_busy(pool, jobs)
             except KeyboardInterrupt:
                 self._simulator.stop()
                 raise
+        if self._refusal:
+            remark(f"Nothing more to ask: {self._refusal}")
+
+    def _keep_busy(self, pool: ThreadPoolExecutor, jobs: int) -> None:
+        running: set[Future[Trial]] = set()
+        try:
+            while running := running | {pool.submit(self._measure, trial) for trial in self._ask(jobs - len(running))}:
+                finished, running = wait(running, return_when=FIRST_COMPLETED)
+                for job in finished:
+                    self._note(job.result())
+        except LawseekerError:
+            wait(running)  # their results may have cost hours, and the daemon may be back by then
+            raise
 
     def _ask(self, free: int) -> list[Trial]:
-        count = min(free, self._most_trials - self.started)
+        count, self._refusal = min(free, self._most_trials - self.started), ""
         if not count or self.failures_in_a_row >= self._most_failures:
             return []
-        status = self._study.status()
-        if status.converged and not self._keep_going:
+        if not self._keep_going and self._study.status().converged:
             return []
-        if status.budget is not None:
-            count = max(1, min(count, status.budget - status.labels - status.pending))
         try:
             trials = self._study.ask_batch(count)
         except NOTHING_TO_ASK as error:
-            if count > 1:
-                return self._ask(count // 2)
-            remark(f"Nothing more to ask: {error}")
-            return []
+            self._refusal = str(error)
+            return self._ask(count // 2) if count > 1 else []
         self.started += len(trials)
         return trials
 
@@ -114,6 +115,9 @@ class _Campaign:
             return self._study.tell(trial, values, point=point or None, tags=self._tags)
         except (RunFailed, BadRequest) as error:
             return self._study.fail(trial, isinstance(error, Infeasible), note=str(error))
+        except LawseekerError:
+            warn(how_to_save(self._study.name, trial, values | point, {}))
+            raise
 
     def _note(self, trial: Trial) -> None:
         schema = schema_of(self._study)

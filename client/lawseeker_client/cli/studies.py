@@ -18,7 +18,7 @@ from lawseeker_client.cli.options import (
     with_study,
 )
 from lawseeker_client.cli.ranges import format_range, parse_output, parse_range
-from lawseeker_client.cli.terminal import counted, remark, say, show_fields, show_table
+from lawseeker_client.cli.terminal import command, counted, remark, say, show_fields, show_table
 from lawseeker_client.files.study_file import read_study_file
 
 _STEERING = [
@@ -33,10 +33,10 @@ _STEERING = [
 ]
 
 
-def _steering(command: Function) -> Function:
+def _steering(function: Function) -> Function:
     for option in reversed(_STEERING):
-        command = option(command)
-    return command
+        function = option(function)
+    return function
 
 
 @click.command()
@@ -72,7 +72,7 @@ def create(client: Client, source: str, variables: tuple[str, ...], outputs: tup
     def show_ready() -> None:
         say(f"Study {study.name} is ready, with {counted(labels, 'label')}.")
         _show_definition(study)
-        remark(f"Next: lawseeker label {study.name}")
+        remark(f"Next: {command('label', study.name)}")
 
     return Result(_described(study), show_ready)
 

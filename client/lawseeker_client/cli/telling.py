@@ -16,7 +16,7 @@ from lawseeker_client.cli.options import (
     target_option,
     with_study,
 )
-from lawseeker_client.cli.terminal import counted, exact, warn
+from lawseeker_client.cli.terminal import command, counted, exact, warn
 from lawseeker_client.cli.views import describe
 from lawseeker_client.results import Trial
 
@@ -146,7 +146,7 @@ def _label(study: Study, numbers: tuple[str, ...], sigmas: tuple[str, ...]) -> d
 
 def _recorded(study: Study, trial: Trial) -> Result:
     if trial.suspect:
-        warn(f"This is far from what was expected. If it is a slip: lawseeker amend {study.name} {trial.id} VALUE")
+        warn(f"This is far from what was expected. If it is a slip: {command('amend', study.name, trial.id, 'VALUE')}")
     schema = schema_of(study)
     measured = f"{describe(trial.values, schema, exact)} at {describe(trial.point, schema)}"
     return Result.saying(trial, f"Saved trial {trial.id}: {measured}")

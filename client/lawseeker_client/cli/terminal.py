@@ -2,6 +2,7 @@
 
 import json
 import math
+import shlex
 import sys
 import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -72,6 +73,11 @@ def number(value: float, digits: int = DIGITS) -> str:
 
 def with_unit(amount: str, unit: str | None) -> str:
     return f"{amount} {unit}" if unit else amount
+
+
+def command(*words: object) -> str:
+    """A command to suggest, quoted so that it can be pasted."""
+    return shlex.join(["lawseeker", *map(str, words)])
 
 
 def counted(count: int, noun: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from lawseeker_client.cli.terminal import number, show_table, with_unit
+from lawseeker_client.cli.terminal import command, counted, exact, number, show_table, with_unit
 from lawseeker_client.files.schema import Schema
 from lawseeker_client.results import Model, Status, Trial
 
@@ -15,6 +15,17 @@ def describe(numbers: Mapping[str, float], schema: Schema, write: Callable[[floa
 
 def leaders(status: Status) -> list[str]:
     return [f"{name} = {output.best}" for name, output in status.outputs.items() if output.best]
+
+
+def standing(status: Status) -> str:
+    return f"{counted(status.labels, 'label')}. {status.message}"
+
+
+def how_to_save(study: str, trial: Trial, numbers: Mapping[str, float], sigmas: Mapping[str, float]) -> str:
+    """For a measurement that the daemon could not take."""
+    words = [f"{name}={exact(value)}" for name, value in numbers.items()]
+    words += [f"--sigma={name}={exact(value)}" for name, value in sigmas.items()]
+    return f"Trial {trial.id} is not saved. To save it later: {command('tell', study, trial.id, *words)}"
 
 
 def show_trials(trials: Sequence[Trial], schema: Schema) -> None:

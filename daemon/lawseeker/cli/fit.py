@@ -7,7 +7,7 @@ import click
 
 from lawseeker.formula.operators import FUNCTIONS
 from lawseeker_client.cli.options import EXISTING_FILE, POSITIVE, json_option
-from lawseeker_client.cli.progress import COMPILING, Progress
+from lawseeker_client.cli.progress import COMPILING, SEARCHING, Progress
 from lawseeker_client.cli.reading import Read, reads_tables
 from lawseeker_client.cli.terminal import counted, remark, say, show_json, warn
 from lawseeker_client.cli.views import show_rivals
@@ -87,7 +87,7 @@ def _search(samples: Samples, names: list[str], guesses: tuple[str, ...], second
         warm_up()
     try:
         settings = Settings(guesses=tuple(parse(guess, names, free_constants=True) for guess in guesses))
-        with Progress("Searching for formulas") as progress:
+        with Progress(SEARCHING) as progress:
             found = library.fit(
                 samples.points,
                 samples.labels,
