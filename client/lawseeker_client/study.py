@@ -103,7 +103,8 @@ class AsyncStudy:
         """Record all of the rows or none. An error's `rows` says what is wrong with each bad one.
 
         A row has `value`, `trial` or `point` or both, and any of `sigma`, `tags`, `note` and `key`.
-        `failure` ("failed" or "infeasible") may take the place of `value`. A row whose `key` the study has seen before is skipped.
+        `failure` ("failed" or "infeasible") may take the place of `value`.
+        A row whose `key` the study has seen before is skipped.
         """
         sent = [{**row, "trial": _id(row.get("trial")), "tags": _tags(row.get("tags") or ())} for row in rows]
         return from_wire(Told, await self._call("tell_many", rows=sent))
