@@ -1,0 +1,39 @@
+"""Islands on a real Dask cluster."""
+
+import os
+import random
+import signal
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from lawseeker.server.private import PrivateDaemon
+
+distributed = pytest.importorskip("distributed")
+
+
+def test_a_round_survives_the_death_of_a_cluster_worker(tmp_path):
+    noise = random.Random(0)
+    rows = [{"point": {"x": noise.random()}, "value": noise.random()} for _ in range(20)]
+    local = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
+    with (
+        distributed.LocalCluster(n_workers=2, threads_per_worker=1, local_directory=tmp_path, **local) as cluster,
+        distributed.Client(cluster, set_as_default=False) as dask,
+        PrivateDaemon(tmp_path / "daemon", scheduler=cluster.scheduler_address, workers=None) as daemon,
+        daemon.client() as client,
+        ThreadPoolExecutor(1) as caller,
+    ):
+        pids = dask.run(os.getpid)
+        study = client.create_study("cluster", {"x": (0, 1)}, round_seconds=1, idle_seconds=0)
+        while client.health().ready_workers < 2:
+            time.sleep(0.05)
+        for nanny in cluster.workers.values():
+            nanny.process.on_exit = lambda _: None  # no replacement: the survivor must do it
+        study.tell_many(rows)
+        status = caller.submit(study.status)
+        while not (busy := [worker for worker, tasks in dask.processing().items() if tasks]):
+            assert not status.done()
+        os.kill(pids[busy[0]], signal.SIGKILL)
+        assert status.result().current and status.result().candidates > 0
+        assert client.health().workers == 2 and study.models()
