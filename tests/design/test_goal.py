@@ -64,8 +64,8 @@ def test_progress_where_no_formula_fits(box, situation, rng, rivals):
 def test_the_interval_covers_the_truth_under_noise(box, situation, rng):
     covered, widths = 0, []
     for _ in range(20):
-        points = rng.random((40, 2))
-        best = optimum(situation(box("ab"), points, ridge(points) + rng.normal(0, 0.03, 40), goal="maximize"), rng)
+        points = propose(situation(box("ab")), 50, rng)
+        best = optimum(situation(box("ab"), points, ridge(points) + rng.normal(0, 0.03, 50), goal="maximize"), rng)
         covered += best.low <= ridge(best.point) <= best.high
         widths.append(best.high - best.low)
     assert covered >= 17

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from lawseeker.fitting.model import Model
 
 CAP = 5.0  # a rival that is this many deviations off is refuted, and one further off no more so
+_ABSOLUTE = 0.9
 _TEMPER = 0.3  # supports are raised to this power, because a search that goes on may overturn them
 
 
@@ -23,7 +24,9 @@ class Doubt:
     """
 
     def __init__(self, models: Sequence[Model], points: Floats, pending: Floats) -> None:
-        awaited, self._factors = np.hsplit(_factors(models, np.vstack([pending, points])), [len(pending)])
+        factors, deviation = _factors(models, np.vstack([pending, points]))
+        awaited, self._factors = np.hsplit(factors, [len(pending)])
+        self.stakes = _stakes(deviation[len(pending) :], models[0].support)
         if len(pending):
             information = np.eye(len(awaited)) + awaited @ awaited.T
             self._factors = np.linalg.inv(np.linalg.cholesky(information)) @ self._factors
@@ -48,7 +51,8 @@ def constant_errors(model: Model, points: Floats) -> Floats:
     return (directions * np.sqrt(variances.clip(0))).T @ (model.formula.gradient(points) * sizes).T
 
 
-def _factors(models: Sequence[Model], points: Floats) -> Floats:
+def _factors(models: Sequence[Model], points: Floats) -> tuple[Floats, Floats]:
+    """The factors, and the noise at each point."""
     weights = np.array([model.support for model in models]) ** _TEMPER + 1e-3
     weights /= weights.sum()
     with np.errstate(all="ignore"):
@@ -58,7 +62,16 @@ def _factors(models: Sequence[Model], points: Floats) -> Floats:
         departures = np.nan_to_num((values - consensus) / deviation, nan=CAP).clip(-CAP, CAP)
         errors = [_capped(constant_errors(model, points) / deviation) for model in models]
     roots = np.sqrt(weights)
-    return np.vstack([roots[:, None] * departures, *map(np.multiply, roots, errors)])
+    return np.vstack([roots[:, None] * departures, *map(np.multiply, roots, errors)]), deviation
+
+
+def _stakes(deviation: Floats, support: float) -> Floats:
+    """How much each point's doubt counts. As the form settles, that shifts to the error in the labels' own units."""
+    sizes = np.nan_to_num(deviation, posinf=0)
+    if not len(sizes) or not (ceiling := np.quantile(sizes, 0.98)):  # which keeps poles out
+        return np.ones(len(sizes))
+    squares = (sizes.clip(max=ceiling) / ceiling) ** 2
+    return 1 + _ABSOLUTE * support * (squares / squares.mean() - 1)
 
 
 def _capped(errors: Floats) -> Floats:

@@ -9,6 +9,7 @@ from lawseeker.design.situation import Situation
 from lawseeker.formula.arrays import Flags, Floats
 
 _SAFE = 1.0  # how many standard deviations a point must lie on the feasible side
+_CAUTION = 6.0  # and how many more, for each failure per trial
 _BLUR = 0.2  # the noise that lets a smooth process pass for a step
 
 
@@ -18,6 +19,8 @@ class Feasibility:
     def __init__(self, situation: Situation, rng: Generator) -> None:
         self._space = situation.space
         self._process = None
+        failures = len(situation.infeasible)
+        self._margin = _SAFE + _CAUTION * failures / max(failures + len(situation.labelled), 1)
         if len(situation.infeasible) and len(situation.labelled):
             good, bad = (thin(rows, MAX_ROWS // 2, rng) for rows in (situation.labelled, situation.infeasible))
             signs = np.repeat([1.0, -1.0], [len(good), len(bad)])
@@ -30,6 +33,6 @@ class Feasibility:
         blocks = np.array_split(self._space.to_unit(points), len(points) // 4096 + 1)
         mean, variance = np.hstack([self._process.predict(block) for block in blocks])
         margin = mean / np.sqrt(variance + _BLUR**2)
-        safe = margin >= _SAFE
+        safe = margin >= self._margin
         safe[np.argsort(-margin)[:at_least]] = True
         return safe

@@ -14,7 +14,6 @@ from lawseeker.design.surrogate import best_surrogate
 from lawseeker.formula.arrays import Floats
 
 _LEAST_LABELS = 2
-_DETAIL = 0.5  # the share of a smooth surface's noise variance that may be detail too fine for it
 
 
 class Optimum(NamedTuple):
@@ -47,8 +46,8 @@ def optimum(situation: Situation, rng: Generator) -> Optimum:
     points, _ = climb(space, height, starts, rng, rounds=30)
     # With few labels, noise and detail look alike, so the interval spans every plausible split between them.
     means, variances = np.hstack([version.predict(points[:1]) for version in (surrogate, *surrogate.noisier())])
-    if not surrogate.models:
-        variances += _DETAIL * (surrogate.scale * surrogate.process.noise) ** 2
+    if not surrogate.models:  # a smooth surface blunts a peak, and takes what it cuts off for noise
+        variances += (surrogate.scale * surrogate.process.noise) ** 2
     freedom = surrogate.models[0].freedom if surrogate.models else len(output.data) - len(space.free) - 1
     values, margins = sign * means, stdtrit(max(freedom, 2), 0.975) * np.sqrt(variances)
     low, high = (values - margins).min(), (values + margins).max()

@@ -1,5 +1,6 @@
 """The default way to find a law: measure where the rivals are in doubt, and away from what is measured."""
 
+import itertools
 from collections.abc import Iterator
 
 import numpy as np
@@ -11,6 +12,7 @@ from lawseeker.design.strategies.strategy import Strategy, greedily
 from lawseeker.formula.arrays import Floats
 
 _CURIOSITY = 0.1  # doubt, as a variance in units of the noise, that no agreement among the rivals removes
+_ROOM_POWERS = (0.15, 0.6)
 
 
 class Discovery(Strategy):
@@ -20,11 +22,12 @@ class Discovery(Strategy):
     edges = 0.6
 
     def score(self, points: Floats) -> Floats:
-        return _worth(*self._survey(points))
+        return _worth(*self._survey(points), len(self.situation.pending))
 
     def rank(self, points: Floats) -> Iterator[int]:
         coverage, doubts = self._survey(points)
-        for index in greedily(lambda: _worth(coverage, doubts), len(points)):
+        awaited = itertools.count(len(self.situation.pending))
+        for index in greedily(lambda: _worth(coverage, doubts, next(awaited)), len(points)):
             yield index
             coverage.take(index)
             for doubt in doubts:
@@ -48,8 +51,10 @@ class Discovery(Strategy):
         return Coverage(self.space.to_unit(points), self.landmarks), doubts
 
 
-def _worth(coverage: Coverage, doubts: list[Doubt]) -> Floats:
+def _worth(coverage: Coverage, doubts: list[Doubt], awaited: int) -> Floats:
+    """Room counts for more with each label that is awaited, since other rivals may lead once they are in."""
     room = coverage.distance * (coverage.gap + 1e-3)
     if not doubts:
         return room
-    return sum(np.sqrt(_CURIOSITY + doubt.variance) for doubt in doubts) * room**0.25
+    power = np.interp(awaited, [0, 8], _ROOM_POWERS)
+    return sum(np.sqrt(doubt.stakes * (_CURIOSITY + doubt.variance)) for doubt in doubts) * room**power

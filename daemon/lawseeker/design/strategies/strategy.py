@@ -8,12 +8,14 @@ from itertools import islice
 import numpy as np
 from numpy.random import Generator
 
+from lawseeker.design.diversity import nearest_distance
 from lawseeker.design.feasibility import Feasibility
 from lawseeker.design.sampling import MAX_GRID, grid, sample, thin, unseen
 from lawseeker.design.situation import Situation
 from lawseeker.formula.arrays import Flags, Floats
 
 _CHOICE = 0.05  # the least share of the candidates that the fear of infeasibility leaves to choose from
+_NEGLECT = 8.0  # a hole this many times wider than any in the safe region is tried: feasible ground may lie there
 _LANDMARKS = 2000  # the most taken points that distances are measured to
 
 
@@ -62,7 +64,11 @@ class Strategy(ABC):
         if len(points) < count and self.space.size <= MAX_GRID:
             points = self.rng.permutation(grid(self.space))
             points = points[self.untaken(points)][: self.draws + 4 * count]
-        return points[self.feasibility.safe(points, max(count, int(_CHOICE * len(points))))]
+        safe = self.feasibility.safe(points, max(count, int(_CHOICE * len(points))))
+        if not safe.all():
+            room = nearest_distance(self.space.to_unit(points), self.landmarks)
+            safe |= room > _NEGLECT * room[safe].max()
+        return points[safe]
 
     def open(self, points: Floats) -> Floats:
         """Those of the rounded points that meet the constraints, are new, and are likely to be feasible."""
