@@ -63,6 +63,14 @@ def test_shell_loop(daemon, run):
     assert last_formula(run(EXAMPLES / "shell_loop.sh"), radius=2, density=3) == pytest.approx(12 * math.pi)
 
 
+def test_node_client(daemon, run, tmp_path):
+    if not (shutil.which("node") and shutil.which("npm")):
+        pytest.skip("Node.js and npm are not installed")
+    shutil.copytree(EXAMPLES / "node", tmp_path, ignore=shutil.ignore_patterns("node_modules"), dirs_exist_ok=True)
+    run("npm", "install", "--prefer-offline", "--no-audit", "--no-fund", "--ignore-scripts")
+    assert last_formula(run("node", "spring.js"), stiffness=200, mass=2) == pytest.approx(5 / math.pi)
+
+
 def test_simulator_tutorial(daemon, client, run, tmp_path):
     (tmp_path / "examples").symlink_to(EXAMPLES)
     blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/tutorials/simulator.md").read_text(), re.DOTALL)
