@@ -78,6 +78,8 @@ def formula(study: Study, language: str | None, rank: int, target: str | None, w
     chosen = (language or "python").lower()
     if chosen not in sources:
         raise click.BadParameter(f"choose from {', '.join(sources)}", param_hint="--as")
+    if chosen == "spreadsheet":
+        remark(f"It reads {', '.join(study.definition['variables'])} from row 2, in that order from column A.")
     return Result.saying({chosen: sources[chosen]} if language else sources, sources[chosen].rstrip("\n"))
 
 
