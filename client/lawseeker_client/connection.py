@@ -17,7 +17,8 @@ from lawseeker_client.protocol import encode_request
 Poll = Callable[[Sockets, int], Awaitable[Sockets]]  # the sockets that are ready within some milliseconds
 
 _PING_SECONDS = 1.0
-_HANDSHAKES = 4  # failures in a row that no restart explains
+_HANDSHAKES = 4  # failures that, from a daemon that has never answered, mean a wrong key
+_PAUSE_MILLISECONDS = 50
 _SLOWEST_BYTES_A_SECOND = 1e6
 
 
@@ -27,26 +28,22 @@ class Connection:
     def __init__(self, destination: Destination, poll: Poll, timeout: float, retry_seconds: float) -> None:
         self.destination = destination
         self.poll = poll
-        self.allowed_silence = timeout
-        self.retry_seconds = retry_seconds
+        self.timeout, self.retry_seconds = timeout, retry_seconds
+        self.has_answered = False
         self._spare: list[Link] = []
         self._closed = False
 
     async def call(self, operation: str, **arguments: Any) -> Any:
         call = _Call(self, operation, arguments)
-        failed_handshakes = 0
         while True:
             link = self._take_link()
             try:
                 reply = await call.reply_on(link)
             except BaseException as error:
                 link.close()  # so that a request that was given up is not delivered later
-                if not isinstance(error, Dropped):
-                    raise
-                failed_handshakes = failed_handshakes + 1 if isinstance(error, HandshakeFailed) else 0
-                if failed_handshakes == _HANDSHAKES:
-                    raise self.destination.refusal() from None
-                continue
+                if isinstance(error, Dropped):
+                    continue
+                raise
             self._spare.append(link)
             if "error" in reply:
                 raise LawseekerError.from_wire(reply["error"])
@@ -75,10 +72,21 @@ class _Call:
         self._id = os.urandom(16).hex()
         self._message = encode_request(self._id, operation, arguments)
         self._heard_at = time.monotonic()
+        self._failed_handshakes = 0
 
     async def reply_on(self, link: Link) -> dict[str, Any]:
-        """Wait for as long as the daemon says that it is working on the request."""
         self._check_silence()
+        try:
+            return await self._exchange(link)
+        except HandshakeFailed:
+            self._failed_handshakes += 1
+            if self._failed_handshakes == _HANDSHAKES and not self._connection.has_answered:
+                raise self._connection.destination.refusal() from None
+            await self._connection.poll(link.sockets[:1], _PAUSE_MILLISECONDS)
+            raise
+
+    async def _exchange(self, link: Link) -> dict[str, Any]:
+        """Wait for as long as the daemon says that it is working on the request."""
         link.send(self._message)
         ping_id = None
         while True:
@@ -90,7 +98,7 @@ class _Call:
                     link.send(encode_request(ping_id, "ping", {"request": self._id}))
                 continue
             self._heard_at = time.monotonic()
-            self._connection.allowed_silence = self._connection.retry_seconds
+            self._connection.has_answered = True
             if reply.get("id") in (self._id, None):
                 return reply
             if reply["id"] == ping_id:
@@ -99,9 +107,10 @@ class _Call:
                     link.send(self._message)
 
     def _check_silence(self) -> None:
-        silence = time.monotonic() - self._heard_at
-        if silence > self._connection.allowed_silence + len(self._message) / _SLOWEST_BYTES_A_SECOND:
+        connection, silence = self._connection, time.monotonic() - self._heard_at
+        allowed = connection.retry_seconds if connection.has_answered else connection.timeout
+        if silence > allowed + len(self._message) / _SLOWEST_BYTES_A_SECOND:
             raise Unreachable(
-                f"no daemon answered at {self._connection.destination.address} for {silence:.0f} s. "
+                f"no daemon answered at {connection.destination.address} for {silence:.0f} s. "
                 "Start one with `lawseeker serve`, or set LAWSEEKER_ADDRESS to where yours runs."
             )

@@ -19,7 +19,7 @@ class Dropped(Exception):
 
 
 class HandshakeFailed(Dropped):
-    """The keys do not match, or the daemon stopped at that very moment."""
+    """The keys do not match, or the daemon stopped just then, or a tunnel has no daemon at its other end."""
 
 
 class Link:
@@ -39,7 +39,11 @@ class Link:
             socket.curve_publickey = key.public_key.encode()
             socket.curve_secretkey = key.secret_key.encode()
         events = zmq.EVENT_DISCONNECTED | zmq.EVENT_HANDSHAKE_FAILED_AUTH | _HANDSHAKE_FAILED
-        self._monitor = socket.get_monitor_socket(events, f"inproc://monitor-{os.urandom(8).hex()}")
+        monitor_address = f"inproc://monitor-{os.urandom(8).hex()}"
+        socket.monitor(monitor_address, events)
+        self._monitor: zmq.Socket[bytes] = socket.context.socket(zmq.PAIR)
+        self._monitor.rcvhwm = 0  # a full monitor would block every socket of the process
+        self._monitor.connect(monitor_address)
         self.sockets: Sockets = [(socket, zmq.POLLIN), (self._monitor, zmq.POLLIN)]
         try:
             socket.connect(destination.address)
@@ -65,7 +69,7 @@ class Link:
         raise HandshakeFailed if event & _HANDSHAKE_FAILED else Dropped
 
     def close(self) -> None:
-        self._socket.disable_monitor()
+        self._socket.monitor(None, 0)
         self._monitor.close(0)
         self._socket.close()
 

@@ -35,8 +35,9 @@ class Scripted(Worker):
 class Lab:
     def __init__(self, folder, workers):
         self.searches = asyncio.Queue()
-        self.scheduler = Scheduler([Scripted(self.searches) for _ in range(workers)], Tasks())
-        self.service = Service(Store(folder), self.scheduler, [])
+        tasks = Tasks()
+        self.scheduler = Scheduler([Scripted(self.searches) for _ in range(workers)], tasks)
+        self.service = Service(Store(folder), self.scheduler, [], tasks)
 
     def study(self, seed):
         store = self.service.store

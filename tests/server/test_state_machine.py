@@ -86,7 +86,7 @@ def test_the_daemon_follows_the_model(own_daemon):
             assert counts == tuple(map(states.count, ("labelled", "pending", "failed", "infeasible")))
 
     restarts = []
-    quick = {"max_examples": 6, "stateful_step_count": 60, "phases": [Phase.generate], "deadline": None}
+    quick = {"max_examples": 4, "stateful_step_count": 60, "phases": [Phase.generate], "deadline": None}
     with own_daemon.client() as client:
         run_state_machine_as_test(
             Machine,

@@ -52,12 +52,12 @@ async def _serve(config: Config, on_ready: Callable[[str], None]) -> None:
             stack.callback(worker.close)
         with storage_errors(f"read the store in {config.data}", "Restore it from a backup."):
             store = stack.enter_context(contextlib.closing(Store(config.data)))
-            service = Service(store, Scheduler(searchers, tasks), queriers)
-        stack.push_async_callback(service.close)
-        stack.push_async_callback(tasks.cancel)
+            service = Service(store, Scheduler(searchers, tasks), queriers, tasks)
+        stack.push_async_callback(tasks.end)
+        stack.push_async_callback(service.tidy)
         for worker in (*searchers, queriers[0]):
             tasks.start(_warm_up(worker))
-        for duty in (gate.authenticate(), Dispatcher(gate, service, tasks).run(), _keep_tidy(service)):
+        for duty in (gate.authenticate(), gate.listen(Dispatcher(gate, service, tasks).accept), _keep_tidy(service)):
             tasks.start(duty)
         on_ready(gate.address)
         log.info("started", extra={"address": gate.address, "data": config.data, "pid": os.getpid()})

@@ -1,7 +1,5 @@
-"""The socket loop: every request gets one reply, and none waits for another."""
+"""Every request gets one reply, and none waits for another."""
 
-import asyncio
-import itertools
 import logging
 from typing import Any
 
@@ -16,21 +14,13 @@ from lawseeker_client.protocol import MAX_WAITING, VERSION
 
 log = logging.getLogger(__name__)
 
-_BURST = 50  # requests taken in before their handlers get a turn
-
 
 class Dispatcher:
     def __init__(self, gate: Gate, service: Service, tasks: Tasks) -> None:
         self._gate, self._service, self._tasks = gate, service, tasks
         self._routes: dict[str, list[bytes]] = {}  # where each unanswered request last came from
 
-    async def run(self) -> None:
-        for count in itertools.count(1):
-            self._accept(await self._gate.receive())
-            if count % _BURST == 0:
-                await asyncio.sleep(0)
-
-    def _accept(self, message: Message) -> None:
+    def accept(self, message: Message) -> None:
         request_id, unanswered = None, self._service.unanswered
         try:
             if not message.admitted:

@@ -1,9 +1,11 @@
 """The listening socket, and who may pass."""
 
+import asyncio
 import errno
 import ipaddress
 import logging
 import socket
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +19,9 @@ from lawseeker_client.keys import open_marker
 from lawseeker_client.protocol import DEFAULT_ADDRESS, MAX_MESSAGE_BYTES, MAX_WAITING
 
 log = logging.getLogger(__name__)
+
+_BURST = 50  # requests taken in before their handlers get a turn
+_POLLIN = int(zmq.POLLIN)
 
 
 class Message(NamedTuple):
@@ -34,7 +39,8 @@ class Gate:
         self._own_key = identity.own.public_key
         self._authenticator = context.socket(zmq.REP)
         self._authenticator.bind("inproc://zeromq.zap.01")
-        self._router = router = context.socket(zmq.ROUTER)
+        router: zmq.Socket[bytes] = context.socket(zmq.ROUTER, socket_class=zmq.Socket)  # type: ignore
+        self._router, self._readable = router, asyncio.Event()
         router.maxmsgsize = 2 * MAX_MESSAGE_BYTES  # past this the link drops; short of it the sender hears why
         router.sndhwm = 4 * MAX_WAITING
         router.tcp_keepalive = 1
@@ -50,13 +56,28 @@ class Gate:
         else:
             self._marker.unlink(missing_ok=True)
 
-    async def receive(self) -> Message:
-        *route, body = await self._router.recv_multipart(copy=False)
-        admitted = self._open or self._admits(str(body.get("User-Id")))
-        return Message([frame.bytes for frame in route], body.bytes, admitted)
-
     def send(self, route: list[bytes], body: bytes) -> None:
-        self._router.send_multipart([*route, body])  # a ROUTER never waits
+        for frame in route:
+            self._router.send(frame, zmq.SNDMORE)
+        self._router.send(body)  # a ROUTER never waits
+        self._readable.set()  # sending may have used up the signal of a message that came meanwhile
+
+    async def listen(self, accept: Callable[[Message], None]) -> None:
+        """Pass on each message. This watches the socket itself, which costs less than zmq.asyncio does."""
+        loop, descriptor = asyncio.get_running_loop(), self._router.fileno()
+        loop.add_reader(descriptor, self._readable.set)
+        try:
+            while True:
+                self._readable.clear()
+                for _ in range(_BURST):
+                    if not int(self._router.get(zmq.EVENTS)) & _POLLIN:
+                        await self._readable.wait()
+                        break
+                    accept(self._receive())
+                else:
+                    await asyncio.sleep(0)
+        finally:
+            loop.remove_reader(descriptor)
 
     async def authenticate(self) -> None:
         """Answer ZeroMQ's questions about new connections (ZAP, its RFC 27)."""
@@ -71,6 +92,14 @@ class Gate:
     def close(self) -> None:
         self._marker.unlink(missing_ok=True)
         self._router.close(linger=200)
+
+    def _receive(self) -> Message:
+        frames = [self._router.recv(copy=False)]
+        while frames[-1].more:
+            frames.append(self._router.recv(copy=False))
+        *route, body = frames
+        admitted = self._open or self._admits(str(body.get("User-Id")))
+        return Message([frame.bytes for frame in route], body.bytes, admitted)
 
     def _admits(self, key: str) -> bool:
         return key == self._own_key or self._keyring.admits(key)

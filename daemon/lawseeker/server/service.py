@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from lawseeker.server.scheduler import Scheduler
+from lawseeker.server.tasks import Tasks
 from lawseeker.server.worker import Task, Worker
 from lawseeker.server.writer import Writer
 from lawseeker.study import views
@@ -18,7 +19,8 @@ from lawseeker.study.study import Study
 from lawseeker_client.errors import Conflict, StorageFailed, UnknownStudy
 from lawseeker_client.results import Status, Told, Trial
 
-MOST_PREFETCHED = 64
+_MOST_PREFETCHED = 64
+_SLICE = 1000  # trials of a bulk change that memory takes up between two looks at the socket
 
 
 class Ticket(NamedTuple):
@@ -29,15 +31,15 @@ class Ticket(NamedTuple):
 
 
 class Service:
-    def __init__(self, store: Store, scheduler: Scheduler, query_workers: list[Worker]) -> None:
-        self.store, self.scheduler, self.writer = store, scheduler, Writer(store)
+    def __init__(self, store: Store, scheduler: Scheduler, query_workers: list[Worker], tasks: Tasks) -> None:
+        self.store, self.scheduler, self.writer = store, scheduler, Writer(store, tasks)
         self.query_workers = query_workers  # apart from the searches, so that no query waits for one
         self.started_at = time.monotonic()
         self.unanswered: dict[str, Ticket] = {}
         self.studies: dict[str, Study] = {}
         self.creating = asyncio.Lock()
         self.turns: dict[Study, asyncio.Lock] = defaultdict(asyncio.Lock)  # for asks, and changes that bear on them
-        self.hurried_asks: dict[Study, deque[float]] = defaultdict(lambda: deque(maxlen=MOST_PREFETCHED))
+        self.hurried_asks: dict[Study, deque[float]] = defaultdict(lambda: deque(maxlen=_MOST_PREFETCHED))
         self._free_query_workers: asyncio.Queue[Worker] = asyncio.LifoQueue()
         for worker in reversed(query_workers):
             self._free_query_workers.put_nowait(worker)
@@ -93,8 +95,14 @@ class Service:
                 self.store.save_receipt(*ticket, outcome)
             return ledger, outcome
 
-        def on_disk(written: tuple[Ledger, Told]) -> None:
-            study.take_up(written[0])
+        async def on_disk(written: tuple[Ledger, Told]) -> None:
+            ledger = written[0]
+            if ledger.new_header:
+                study.take_header(ledger.new_header)
+            for start in range(0, len(ledger.saved), _SLICE):
+                if start:
+                    await asyncio.sleep(0)
+                study.take_records(ledger.saved[start : start + _SLICE])
             self.scheduler.note_change(study)
 
         return (await self.writer.write(write, on_disk, heavy=heavy))[1]
@@ -106,10 +114,6 @@ class Service:
                 await self._expire_leases(study)
             for study in list(self.scheduler.unsaved):
                 await self._save_findings(study)
-
-    async def close(self) -> None:
-        await self.tidy()
-        await self.writer.finish()
 
     async def _expire_leases(self, study: Study) -> None:
         now = time.time()

@@ -14,21 +14,23 @@ class Tasks:
     def __init__(self) -> None:
         self.stopping = asyncio.Event()
         self.fault: BaseException | None = None
-        self._running: set[asyncio.Task[Any]] = set()
+        self._running: dict[asyncio.Task[Any], bool] = {}  # and whether each may be cancelled
 
-    def start(self, coroutine: Coroutine[Any, Any, Any]) -> None:
+    def start(self, coroutine: Coroutine[Any, Any, Any], *, cancellable: bool = True) -> asyncio.Task[Any]:
         task = asyncio.create_task(coroutine)
-        self._running.add(task)
+        self._running[task] = cancellable
         task.add_done_callback(self._finished)
+        return task
 
-    async def cancel(self) -> None:
+    async def end(self) -> None:
         while self._running:
-            for task in self._running:
-                task.cancel()
-            await asyncio.wait(self._running)
+            for task, cancellable in self._running.items():
+                if cancellable:
+                    task.cancel()
+            await asyncio.wait(list(self._running))
 
     def _finished(self, task: asyncio.Task[Any]) -> None:
-        self._running.discard(task)
+        del self._running[task]
         if not task.cancelled() and task.exception():
             self.fault = task.exception()
             log.critical("fault", exc_info=self.fault)

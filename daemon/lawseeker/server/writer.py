@@ -3,9 +3,10 @@
 import asyncio
 import logging
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Any, NamedTuple, TypeVar
 
+from lawseeker.server.tasks import Tasks
 from lawseeker.study.database import storage_errors
 from lawseeker.study.store import Store
 from lawseeker_client.errors import StorageFailed
@@ -16,7 +17,7 @@ log = logging.getLogger(__name__)
 
 class _Change(NamedTuple):
     apply: Callable[[], Any]
-    on_disk: Callable[[Any], None]
+    on_disk: Callable[[Any], Awaitable[None]] | None
     heavy: bool
     outcome: asyncio.Future[Any]
 
@@ -24,8 +25,8 @@ class _Change(NamedTuple):
 class Writer:
     """Heavy work goes to a thread. The rest is quicker than the hand-over would be."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, store: Store, tasks: Tasks) -> None:
+        self._store, self._tasks = store, tasks
         self._turn = asyncio.Lock()
         self._queue: list[_Change] = []
         self._draining: asyncio.Task[None] | None = None
@@ -36,18 +37,18 @@ class Writer:
             return await self._in_turn(query, heavy)
 
     async def write(
-        self, apply: Callable[[], Result], on_disk: Callable[[Result], None] = lambda _: None, *, heavy: bool = False
+        self,
+        apply: Callable[[], Result],
+        on_disk: Callable[[Result], Awaitable[None]] | None = None,
+        *,
+        heavy: bool = False,
     ) -> Result:
         """Do all of `apply` or none. `on_disk` follows its commit, before any later change is applied."""
         outcome: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
         self._queue.append(_Change(apply, on_disk, heavy, outcome))
         if not self._draining or self._draining.done():
-            self._draining = asyncio.create_task(self._drain())
+            self._draining = self._tasks.start(self._drain(), cancellable=False)
         return await outcome
-
-    async def finish(self) -> None:
-        if self._draining:
-            await self._draining
 
     async def _in_turn(self, work: Callable[[], Result], heavy: bool) -> Result:
         async with self._turn:
@@ -67,8 +68,8 @@ class Writer:
         batch, self._queue = self._queue, []
         results = await self._in_turn(lambda: self._commit(batch), any(change.heavy for change in batch))
         for change, result in zip(batch, results, strict=True):
-            if not isinstance(result, Exception):
-                change.on_disk(result)
+            if change.on_disk and not isinstance(result, Exception):
+                await change.on_disk(result)
             if not change.outcome.cancelled():
                 settle = change.outcome.set_exception if isinstance(result, Exception) else change.outcome.set_result
                 settle(result)

@@ -141,7 +141,9 @@ def _revised(ledger: Ledger, old: Record, label: Label, told: dict[str, float | 
     asked = {name: float(value) for name, value in old.point.items()}
     point = all_inputs(asked | (label.point or {}), definition.variables)
     new = replace(old, values=values, sigmas=sigmas)
-    return _annotated(new if point == old.point else replace(new, point=point, plausible={}), label)
+    if point != old.point:
+        new = replace(new, point=point, asked_point=old.as_asked or None, plausible={})
+    return _annotated(new, label)
 
 
 def _annotated(record: Record, label: Label) -> Record:

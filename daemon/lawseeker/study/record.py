@@ -22,9 +22,15 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     asked_at: float | None = None
     told_at: float | None = None
     expires_at: float | None = None
+    asked_point: dict[str, int | float] | None = None  # if the inputs really used were others
     plausible: Ranges = {}  # the labels that would not have surprised the formulas at the ask
     told_stamp: int = 0  # orders the labels
     label_stamp: int = 0  # of the latest change to what the search sees of this trial
+
+    @property
+    def as_asked(self) -> Point:
+        """Empty for a label that nobody asked for."""
+        return self.asked_point or (self.point if self.asked_at else {})
 
     @property
     def surprising(self) -> bool:

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Iterable
 
 from lawseeker.study.findings import Findings, OutputFindings
-from lawseeker.study.ledger import Ledger
 from lawseeker.study.record import Planned, Record
 from lawseeker.study.store import Header, Selection, Store
 from lawseeker.study.table import Snapshot, Table
@@ -27,7 +26,7 @@ class Study:
     @classmethod
     def load(cls, store: Store, header: Header) -> "Study":
         study = cls(store, header)
-        study._take_records(store.records(header.id, Selection()))
+        study.take_records(store.records(header.id, Selection()))
         if checkpoint := store.checkpoint(header.id):
             try:
                 study.findings = Findings.from_bytes(checkpoint)
@@ -42,13 +41,10 @@ class Study:
     def snapshot(self) -> Snapshot:
         return Snapshot(self.header.definition, bytes(self.table), self.findings.populations)
 
-    def take_up(self, ledger: Ledger) -> None:
-        """Follow a change that has reached the disk."""
-        if ledger.new_header:
-            self.header = ledger.new_header
-            self.version = max(self.version, self.header.stamp)
-            self._spoil_plan()
-        self._take_records(ledger.saved)
+    def take_header(self, header: Header) -> None:
+        self.header = header
+        self.version = max(self.version, header.stamp)
+        self._spoil_plan()
         self.revision = self._stamp()
 
     def publish(self, findings: Findings, plan: list[Planned], plan_epoch: int) -> None:
@@ -56,7 +52,7 @@ class Study:
         self.plan = plan if plan_epoch == self.plan_epoch else []
         self.revision = self._stamp()
 
-    def _take_records(self, records: Iterable[Record]) -> None:
+    def take_records(self, records: Iterable[Record]) -> None:
         for record in records:
             if record.id > len(self.table):
                 self._note_new_point(record)
@@ -68,6 +64,7 @@ class Study:
                 self.pending[record.id] = record
             else:
                 self.pending.pop(record.id, None)
+        self.revision = self._stamp()
 
     def _note_new_point(self, record: Record) -> None:
         if record.state == "pending":

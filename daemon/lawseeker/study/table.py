@@ -1,16 +1,36 @@
 """The numbers of a study's trials in one flat array, so that handing them to a worker is a single copy."""
 
+import itertools
 import math
 from array import array
 from collections import Counter
-from typing import NamedTuple, get_args
+from typing import NamedTuple, Self, get_args
 
 from lawseeker.study.definition import Definition
 from lawseeker.study.record import Record
 from lawseeker_client.results import TrialState
 
 STATES: tuple[TrialState, ...] = get_args(TrialState)
-STATE, TOLD_STAMP, INPUTS = range(3)  # a row goes on with the inputs, the labels and the sigmas; NaN is missing
+STATE, TOLD_STAMP = range(2)
+
+
+class Columns(NamedTuple):
+    """Where a row has its other numbers. NaN is a missing one."""
+
+    inputs: slice
+    asked: slice  # the inputs as they were asked for
+    labels: slice
+    sigmas: slice
+
+    @classmethod
+    def of(cls, definition: Definition) -> Self:
+        variables, outputs = len(definition.variables), len(definition.outputs)
+        edges = itertools.accumulate((variables, variables, outputs, outputs), initial=TOLD_STAMP + 1)
+        return cls(*itertools.starmap(slice, itertools.pairwise(edges)))
+
+    @property
+    def width(self) -> int:
+        return int(self.sigmas.stop)
 
 
 class Snapshot(NamedTuple):
@@ -21,14 +41,10 @@ class Snapshot(NamedTuple):
     populations: dict[str, bytes]  # the checkpoint of each output that has one
 
 
-def width(definition: Definition) -> int:
-    return INPUTS + len(definition.variables) + 2 * len(definition.outputs)
-
-
 class Table:
     def __init__(self, definition: Definition) -> None:
         self._variables, self._outputs = tuple(definition.variables), tuple(definition.outputs)
-        self._width = width(definition)
+        self._columns = Columns.of(definition)
         self._cells = array("d")
         self._label_stamps = array("q")
         self.states: Counter[TrialState] = Counter()
@@ -45,20 +61,21 @@ class Table:
 
     def put(self, record: Record) -> None:
         """Replace a trial's row, or add that of the next trial."""
-        start = (record.id - 1) * self._width
+        start = (record.id - 1) * self._columns.width
         if record.id <= len(self):
             self._uncount(start)
             self._label_stamps[record.id - 1] = record.label_stamp
         else:
             self._label_stamps.append(record.label_stamp)
-        row = [STATES.index(record.state), record.told_stamp, *[record.point.get(n, math.nan) for n in self._variables]]
+        row: list[float] = [STATES.index(record.state), record.told_stamp]
+        row += [given.get(name, math.nan) for given in (record.point, record.as_asked) for name in self._variables]
         row += [given.get(name, math.nan) for given in (record.values, record.sigmas) for name in self._outputs]
-        self._cells[start : start + self._width] = array("d", row)
+        self._cells[start : start + len(row)] = array("d", row)
         self.states[record.state] += 1
         for output in record.values:
             self.labels[output] += 1
 
     def _uncount(self, start: int) -> None:
         self.states[STATES[int(self._cells[start + STATE])]] -= 1
-        for cell, output in enumerate(self._outputs, start + INPUTS + len(self._variables)):
+        for cell, output in enumerate(self._outputs, start + self._columns.labels.start):
             self.labels[output] -= not math.isnan(self._cells[cell])

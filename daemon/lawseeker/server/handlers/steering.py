@@ -81,10 +81,8 @@ async def _create(service: Service, name: str, definition: Definition) -> None:
         if len(service.studies) >= MAX_STUDIES:
             raise LimitExceeded(f"a daemon holds at most {MAX_STUDIES:,} studies: serve another data folder")
         await service.query("setup:check", definition)
-        store = service.store
-        await service.writer.write(
-            lambda: store.add_study(name, definition), lambda row: service.add(Study(store, row))
-        )
+        header = await service.writer.write(lambda: service.store.add_study(name, definition))
+        service.add(Study(service.store, header))
 
 
 async def _redefine(

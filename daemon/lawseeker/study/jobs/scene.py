@@ -8,10 +8,10 @@ import numpy as np
 from lawseeker.design.situation import Output, Situation
 from lawseeker.design.space import Space
 from lawseeker.fitting.data import Data
-from lawseeker.formula.arrays import Floats, Ints
+from lawseeker.formula.arrays import Flags, Floats, Ints
 from lawseeker.search.population import Population
 from lawseeker.study.jobs.setup import space_of
-from lawseeker.study.table import INPUTS, STATE, STATES, TOLD_STAMP, Snapshot, width
+from lawseeker.study.table import STATE, STATES, TOLD_STAMP, Columns, Snapshot
 from lawseeker_client.results import Point, TrialState
 
 
@@ -19,15 +19,15 @@ class Scene:
     def __init__(self, snapshot: Snapshot) -> None:
         self.definition = snapshot.definition
         self.names = list(self.definition.variables)
-        self._table = np.frombuffer(snapshot.table).reshape(-1, width(self.definition))
-        self._inputs = self._table[:, INPUTS : INPUTS + len(self.names)]
+        columns = Columns.of(self.definition)
+        self._table = np.frombuffer(snapshot.table).reshape(-1, columns.width)
+        self._inputs, self._asked, labels, sigmas = (self._table[:, part] for part in columns)
         self.populations: dict[str, Population] = {}
         for output, checkpoint in snapshot.populations.items():
             with contextlib.suppress(ValueError):  # a damaged one is rebuilt from the labels
                 self.populations[output] = Population.from_bytes(checkpoint)
         self.data: dict[str, Data] = {}
         self.trials: dict[str, Ints] = {}  # the trial of each row of the data
-        labels, sigmas = np.hsplit(self._table[:, INPUTS + len(self.names) :], 2)
         as_told = np.argsort(self._table[:, TOLD_STAMP], kind="stable")
         for column, output in enumerate(self.definition.outputs):
             rows = as_told[~np.isnan(labels[as_told, column])]
@@ -42,7 +42,9 @@ class Scene:
         target = self.definition.output(self.definition.target)
         target_first = sorted(self.data, key=lambda output: output != target)
         outputs = [Output(self.data[output], self.populations.get(output)) for output in target_first]
-        return Situation(self.space, outputs, self._points("pending"), self._points("infeasible"), self.definition.goal)
+        pending, infeasible = self._inputs[self._are("pending")], self._inputs[self._are("infeasible")]
+        answered = self._asked[self._are("labelled") & ~np.isnan(self._asked).all(axis=1)]
+        return Situation(self.space, outputs, pending, infeasible, answered=answered, goal=self.definition.goal)
 
     def rng(self, *purpose: int) -> np.random.Generator:
         """Random numbers that depend only on the study's seed, its number of trials and the purpose."""
@@ -53,8 +55,8 @@ class Scene:
         pairs = zip(self.space.variables, row.tolist(), strict=True)
         return {each.name: int(value) if each.integral and _is_whole(value) else value for each, value in pairs}
 
-    def _points(self, state: TrialState) -> Floats:
-        return self._inputs[self._table[:, STATE] == STATES.index(state)]
+    def _are(self, state: TrialState) -> Flags:
+        return np.equal(self._table[:, STATE], STATES.index(state))
 
 
 def _is_whole(value: float) -> bool:
