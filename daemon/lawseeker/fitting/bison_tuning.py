@@ -1,11 +1,13 @@
 """Tunes a program's free constants with the Bison Seeker Algorithm, from inside any kernel."""
 
+import numpy as np
+
 from lawseeker.fitting.alignment import align
 from lawseeker.fitting.bison import OPENING_STAGES, Herd, accept, propose
 from lawseeker.fitting.problem import Problem, squared_residuals
 from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Floats
-from lawseeker.formula.compiler import hot_kernel, inlined
+from lawseeker.formula.compiler import helper, hot_kernel, inlined
 from lawseeker.formula.evaluator import evaluate
 from lawseeker.formula.program import Program, count_constants
 from lawseeker.formula.randomness import Stream
@@ -19,7 +21,7 @@ def tune(
     lows: Floats,
     highs: Floats,
     iterations: int,
-    aligned: bool,
+    aligned: bool | np.bool_,
     stream: Stream,
 ) -> float:
     """Search free constant k between `lows[k]` and `highs[k]`, write the best to the program, and return its misfit.
@@ -41,8 +43,8 @@ def tune(
     return float(herd.costs[best])
 
 
-@inlined
-def _score(program: Program, problem: Problem, aligned: bool) -> float:
+@helper
+def _score(program: Program, problem: Problem, aligned: bool | np.bool_) -> float:
     evaluate(program, problem.columns, problem.tape, problem.lines)
     return align(problem).misfit if aligned else squared_residuals(problem)
 

@@ -11,7 +11,7 @@ from lawseeker.fitting.levenberg import Normal, new_normal, polish
 from lawseeker.fitting.problem import MAX_CONSTANTS, Problem
 from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Floats
-from lawseeker.formula.compiler import inlined
+from lawseeker.formula.compiler import helper
 from lawseeker.formula.evaluator import evaluate
 from lawseeker.formula.program import ARITY, Program, count_constants, subtree_start
 from lawseeker.formula.randomness import Stream, chance
@@ -43,7 +43,7 @@ def new_school() -> School:
     return School(new_herd(MAX_CONSTANTS, LARGE_HERD), new_normal(), np.zeros((2, MAX_CONSTANTS)))
 
 
-@inlined
+@helper
 def learn(
     line: Program,
     length: int,
@@ -62,8 +62,8 @@ def learn(
     if tunable and chance(stream, schooling.bison_share):
         polishing = schooling.polish_steps > 0
         if _set_box(program, school.box, polishing, alphabet, stream):
-            iterations = schooling.bison_iterations
-            tune(program, problem, school.herd, school.box[0], school.box[1], iterations, True, stream)
+            iterations, aligned = schooling.bison_iterations, np.bool_(True)  # a literal would compile `tune` anew
+            tune(program, problem, school.herd, school.box[0], school.box[1], iterations, aligned, stream)
             work += school.herd.shape.size * (iterations + 1)
     while True:
         evaluate(program, problem.columns, problem.tape, problem.lines)
@@ -78,7 +78,7 @@ def learn(
         polishing = False
 
 
-@inlined
+@helper
 def _set_box(program: Program, box: Floats, nonlinear_only: bool, alphabet: Alphabet, stream: Stream) -> bool:
     """Centre a box on the constants, scaled to each or to the data, and say whether it leaves any room to search."""
     constant = count_constants(program.codes)
