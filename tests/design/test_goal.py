@@ -91,3 +91,19 @@ def test_equal_labels_and_thousands_of_labels_are_handled(box, situation, rng):
 def test_an_optimum_that_cannot_be_given_says_why(box, situation, rng, goal, cause):
     with pytest.raises(DesignError, match=cause):
         optimum(situation(box("a"), [0.5], goal=goal), rng)
+
+
+@pytest.mark.parametrize("size", [1e-200, 1e200])
+def test_the_size_of_the_labels_does_not_matter(box, situation, rng, size):
+    points = rng.random((12, 1))
+    best = optimum(situation(box("a"), points, size * (1 + (points[:, 0] - 0.4) ** 2), goal="minimize"), rng)
+    assert best.point == pytest.approx([0.4], abs=0.02)
+    assert [best.low / size, best.high / size] == pytest.approx([1, 1], abs=0.01)
+
+
+def test_an_unsure_pole_is_not_the_optimum(box, situation, rng):
+    points = np.linspace(0, 1, 30)
+    present = situation(box("a"), points, rivals=["sin(9*a)*a + 1e-7/(2*a - k)"], error=0.01, goal="minimize")
+    best = optimum(present, rng)
+    assert best.from_formula
+    assert best.value == pytest.approx(-0.535, abs=0.01)

@@ -12,8 +12,8 @@ from lawseeker.formula.arrays import Floats
 if TYPE_CHECKING:
     from lawseeker.fitting.model import Model
 
-CAP = 5.0  # a rival that is this many deviations off is refuted, and one further off no more so
-_ABSOLUTE = 0.9
+_CAP = 5.0  # a rival that is this many deviations off is refuted, and one further off no more so
+_ABSOLUTE = 0.9  # the most that the stakes lean toward the error in the labels' own units
 _TEMPER = 0.3  # supports are raised to this power, because a search that goes on may overturn them
 
 
@@ -59,7 +59,7 @@ def _factors(models: Sequence[Model], points: Floats) -> tuple[Floats, Floats]:
         values = np.array([model.predict(points) for model in models])
         consensus = _weighted_median(values, weights)
         deviation = models[0].noise.deviation(consensus)
-        departures = np.nan_to_num((values - consensus) / deviation, nan=CAP).clip(-CAP, CAP)
+        departures = np.nan_to_num((values - consensus) / deviation, nan=_CAP).clip(-_CAP, _CAP)
         errors = [_capped(constant_errors(model, points) / deviation) for model in models]
     roots = np.sqrt(weights)
     return np.vstack([roots[:, None] * departures, *map(np.multiply, roots, errors)]), deviation
@@ -76,7 +76,7 @@ def _stakes(deviation: Floats, support: float) -> Floats:
 
 def _capped(errors: Floats) -> Floats:
     errors = np.nan_to_num(errors).clip(-1e100, 1e100)
-    return errors * np.minimum(1, CAP / np.linalg.norm(errors, axis=0))
+    return errors * np.minimum(1, _CAP / np.linalg.norm(errors, axis=0))
 
 
 def _weighted_median(values: Floats, weights: Floats) -> Floats:

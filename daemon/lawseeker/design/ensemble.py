@@ -25,7 +25,7 @@ _MAX_ROWS = 1000
 def select_ensemble(formulas: Sequence[Formula], data: Data, space: Space, rng: Generator) -> list[Formula]:
     """For each cluster of the labels, the best formula not yet chosen. Empty if that makes fewer than three."""
     data = data.take(thin(np.arange(len(data)), _MAX_ROWS, rng))
-    unit = space.to_unit(data.inputs)
+    unit = space.to_unit(data.inputs).round(4)  # k-means cannot tell closer points apart
     count = min(len(np.unique(unit, axis=0)), len(formulas), _MOST)
     if count < _FEWEST:
         return []

@@ -34,14 +34,16 @@ def optimum(situation: Situation, rng: Generator) -> Optimum:
     if len(output.data) < _LEAST_LABELS:
         raise DesignError(f"an optimum needs at least {_LEAST_LABELS} labels, and there are {len(output.data)}")
     situation = situation.pin({})
-    space, sign = situation.space, situation.sign
-    surrogate = best_surrogate(space, output, sign)
+    space = situation.space
+    surrogate = best_surrogate(space, output, situation.sign)
     feasibility = Feasibility(situation, rng)
     measured = space.complete(surrogate.inputs.copy())
     starts = np.vstack([measured[space.allows(measured)], sample(space, 2000, rng, edges=0.5)])
 
     def height(points: Floats) -> Floats:
-        return np.where(feasibility.safe(points), -surrogate.predict(points)[0], -np.inf)
+        """One deviation on the cautious side, so that a guess far from the labels, or at a pole, does not win."""
+        mean, variance = surrogate.predict(points)
+        return np.where(feasibility.safe(points), -mean - np.sqrt(variance), -np.inf)
 
     points, _ = climb(space, height, starts, rng, rounds=30)
     # With few labels, noise and detail look alike, so the interval spans every plausible split between them.
@@ -49,6 +51,6 @@ def optimum(situation: Situation, rng: Generator) -> Optimum:
     if not surrogate.models:  # a smooth surface blunts a peak, and takes what it cuts off for noise
         variances += (surrogate.scale * surrogate.process.noise) ** 2
     freedom = surrogate.models[0].freedom if surrogate.models else len(output.data) - len(space.free) - 1
-    values, margins = sign * means, stdtrit(max(freedom, 2), 0.975) * np.sqrt(variances)
+    values, margins = surrogate.unit * means, abs(surrogate.unit) * stdtrit(max(freedom, 2), 0.975) * np.sqrt(variances)
     low, high = (values - margins).min(), (values + margins).max()
     return Optimum(points[0], float(values[0]), float(low), float(high), bool(surrogate.models))

@@ -22,8 +22,9 @@ if TYPE_CHECKING:
     from lawseeker.fitting.model import Model
 
 _NODE_COST = 2.0  # nats
-_WILD_COST = 10.0
-_PLAUSIBLE = 3.0
+_WILD_COST = 10.0  # nats
+_PLAUSIBLE = 3.0  # nats
+_HUGE = 1e50  # its square times another's is still finite
 _NOISE_LEVELS = (0.03, 0.1, 0.3)  # as shares of the residuals' size
 
 
@@ -45,14 +46,15 @@ class Belief:
 
 
 class Surrogate:
-    """Predicts `sign` times an output that has labels, so that lower is always better."""
+    """Predicts an output that has labels, in multiples of `unit`, whose sign makes lower always better."""
 
     def __init__(self, space: Space, data: Data, sign: float, models: tuple[Model, ...], wild: Flags) -> None:
-        self.space, self.models, self._sign = space, models, sign
-        inputs, values = data.inputs[~wild], sign * data.labels[~wild]
+        self.space, self.models = space, models
+        self.unit = sign * float(np.abs(data.labels).max() or 1.0)
+        inputs, values = data.inputs[~wild], data.labels[~wild] / self.unit
         self.inputs = inputs[np.argsort(values)]  # best first
         self.spread = float(np.ptp(values) or np.abs(values[0]) or 1.0)
-        residuals = np.nan_to_num(values - self._law(inputs), nan=self.spread).clip(-1e100, 1e100)
+        residuals = np.nan_to_num(values - self._law(inputs), nan=self.spread).clip(-_HUGE, _HUGE)
         self._offset = 0.0 if models else residuals.mean()
         self.scale = max(np.sqrt(np.mean((residuals - self._offset) ** 2)), 1e-14 * self.spread)
         self._table = space.to_unit(inputs), (residuals - self._offset) / self.scale
@@ -75,25 +77,27 @@ class Surrogate:
         return belief.mean, belief.variance
 
     def belief(self, points: Floats) -> Belief:
-        unit, law = self.space.to_unit(points), self._law(points)
-        mean, variance = self.process.predict(unit)
+        places, law = self.space.to_unit(points), self._law(points)
+        mean, variance = self.process.predict(places)
         mean = law + self._offset + self.scale * mean
         with np.errstate(all="ignore"):
-            errors = [np.zeros((0, len(points)))]
+            errors, limit = [np.zeros((0, len(points)))], np.fmin(self.spread + 2 * np.abs(law), _HUGE)
             for model in self.models:
-                lines = np.vstack([self._sign * model.predict(points) - law, constant_errors(model, points)])
-                errors.append(math.sqrt(model.support) * np.nan_to_num(lines).clip(-self.spread, self.spread))
+                lines = np.vstack([model.predict(points), constant_errors(model, points)]) / self.unit
+                lines[0] -= law
+                errors.append(math.sqrt(model.support) * np.nan_to_num(lines).clip(-limit, limit))
         factors = np.vstack(errors)
-        explained = functools.cache(lambda: self.process.explained(unit))
+        explained = functools.cache(lambda: self.process.explained(places))
 
         def covariance(index: int) -> Floats:
-            return self.scale**2 * self.process.covariance(unit, explained(), index) + factors[:, index] @ factors
+            return self.scale**2 * self.process.covariance(places, explained(), index) + factors[:, index] @ factors
 
         variance = self.scale**2 * variance + (factors**2).sum(axis=0)
         return Belief(np.where(np.isfinite(mean), mean, np.inf), variance, covariance, self.scale * self.process.noise)
 
     def _law(self, points: Floats) -> Floats:
-        return self._sign * self.models[0].predict(points) if self.models else np.zeros(len(points))
+        with np.errstate(over="ignore"):
+            return self.models[0].predict(points) / self.unit if self.models else np.zeros(len(points))
 
 
 def best_surrogate(space: Space, output: Output, sign: float) -> Surrogate:

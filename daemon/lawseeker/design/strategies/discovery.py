@@ -34,21 +34,22 @@ class Discovery(Strategy):
                 doubt.take(index)
 
     def propose(self, count: int) -> Floats:
-        return self.filled(errands(self.situation), count)
-
-    def filled(self, first: Floats, count: int) -> Floats:
-        """The points `first`, then the best others given those, up to `count` in all."""
-        if len(first) >= count:
-            return first[:count]
-        rest, lacking = Discovery(self.situation.awaiting(first), self.rng), count - len(first)
-        rest.feasibility = self.feasibility
-        return np.vstack([first, rest.best(rest.candidates(lacking), lacking)])
+        return filled(errands(self.situation), count, self)
 
     def _survey(self, points: Floats) -> tuple[Coverage, list[Doubt]]:
         pending = self.situation.pending
         rivals = [output.models for output in self.situation.outputs]
         doubts = [Doubt(models, points, pending) for models in rivals if models and not models[0].exact]
         return Coverage(self.space.to_unit(points), self.landmarks), doubts
+
+
+def filled(first: Floats, count: int, chooser: Strategy) -> Floats:
+    """The points `first`, then those best for discovery given them, up to `count` in all."""
+    if len(first) >= count:
+        return first[:count]
+    rest, lacking = Discovery(chooser.situation.awaiting(first), chooser.rng), count - len(first)
+    rest.feasibility = chooser.feasibility
+    return np.vstack([first, rest.best(rest.candidates(lacking), lacking)])
 
 
 def _worth(coverage: Coverage, doubts: list[Doubt], awaited: int) -> Floats:

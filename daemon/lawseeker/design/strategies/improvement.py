@@ -12,14 +12,14 @@ from lawseeker.design.errands import errands
 from lawseeker.design.sampling import sample
 from lawseeker.design.situation import Situation
 from lawseeker.design.space import Space
-from lawseeker.design.strategies.discovery import Discovery
+from lawseeker.design.strategies.discovery import Discovery, filled
 from lawseeker.design.strategies.strategy import Strategy
 from lawseeker.design.surrogate import best_surrogate
 from lawseeker.formula.arrays import Floats
 
 _NEGLIGIBLE = 1e-5  # an improvement, as a share of the labels' range, that is not worth a label
 _INNER = 0.6  # of each range
-_SHYNESS = 2.5
+_SHYNESS = 2.5  # the power of the preference for the middle, just after the opening
 _MOST_AWAITED = 48  # further points of a batch serve discovery
 
 
@@ -44,7 +44,7 @@ class Opening(Discovery):
     def propose(self, count: int) -> Floats:
         unit = self.space.to_unit(sample(self.space, self.draws, self.rng))
         inner = self.open(self.space.from_unit(_INNER * unit + (1 - _INNER) * unit.mean(axis=0)))
-        return self.filled(self.best(inner, max(opening_size(self.space) - len(self.situation.taken), 0)), count)
+        return filled(self.best(inner, max(opening_size(self.space) - len(self.situation.taken), 0)), count, self)
 
 
 class Improvement(Strategy):
@@ -84,7 +84,7 @@ class Improvement(Strategy):
         points = self.open(climb(self.space, height, starts, self.rng, rounds=10)[0])
         chosen = points[list(islice(self._promising(points), count))]
         first = np.vstack([errands(self.situation, suspects_only=len(chosen) > 0), chosen])
-        return Discovery(self.situation, self.rng).filled(first, count)
+        return filled(first, count, self)
 
     def _preference(self, points: Floats) -> Floats:
         """A smooth surface is least sure at the walls, and would spend its early labels there. This holds it back.
