@@ -25,7 +25,7 @@ for _codes, _cost in _COSTS.items():
 
 _NESTING_COST = 2.5  # laws seldom put one transcendental function or fitted power inside another
 _VARIABLE_EXPONENT_COST = 4.0
-_COMPOUND_FRACTION_COST = 1.2  # a/(1 + b/x) for a*x/(x + b), which is also defined at zero
+_COMPOUND_FRACTION_COST = 0.7  # a/(1 + b/x) for a*x/(x + b), which is also defined at zero
 _ODD_NUMBER_COST = 10.0
 _COINCIDENCE_COST = 1.5
 
@@ -72,7 +72,7 @@ def _operator_cost(program: Program, node: int) -> float:
             if codes[node] == op.POWER:
                 cost += _VARIABLE_EXPONENT_COST * (codes[inner] >= op.VARIABLE)
             elif codes[inner] == op.DIVIDE:
-                cost += _COMPOUND_FRACTION_COST * (codes[subtree_start(codes, inner - 1) - 1] <= op.NUMBER)
+                cost += _COMPOUND_FRACTION_COST * (1 + (codes[subtree_start(codes, inner - 1) - 1] <= op.NUMBER))
     return cost
 
 

@@ -10,8 +10,8 @@ from lawseeker.fitting.model import Model
 from lawseeker.fitting.scatter import rounding_errors
 from lawseeker.formula.arrays import Floats, Ints
 
-SMALLEST_STEP, LARGEST_STEP = 1e-6, 5e-3  # of a probe, relative to its variable
-_STEEPEST = 300.0  # no law changes this many times faster than its variable, so a probe that does has met noise
+SMALLEST_STEP, LARGEST_STEP = 1e-7, 5e-3  # of a probe, relative to its variable
+_STEEPEST = 1000.0  # no law changes this many times faster than its variable, so a probe that does has met noise
 _MOST_ROWS = 200  # probes are asked for early in a study, if at all
 
 

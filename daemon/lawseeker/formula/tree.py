@@ -17,6 +17,10 @@ class Node(NamedTuple):
     def is_numeric(self) -> bool:
         return self.code <= op.NUMBER
 
+    @property
+    def size(self) -> int:
+        return 1 + sum(child.size for child in self.children)
+
     def postfix(self) -> Iterator[Node]:
         for child in self.children:
             yield from child.postfix()

@@ -43,25 +43,20 @@ def _steps(bits_by_text: dict[str, int], kind: Kind, skips: int = 0) -> list[Ste
     return [Step(parse(text, "ab"), bits, int(kind), int(skips)) for text, bits in bits_by_text.items()]
 
 
+_SCALINGS = {"2*a": 5, "a/2": 5, "3*a": 7, "a/3": 7, "4*a": 8, "a/4": 8, "pi*a": 7, "2*pi*a": 7, "a/(2*pi)": 8}
+_FUNCTIONS = {"exp(a)": 5, "exp(-a)": 5, "log(a)": 5, "sin(a)": 5, "cos(a)": 5, "tanh(a)": 7, "tan(a)": 7, "atan(a)": 8}
+_FUNCTIONS |= {"asin(a)": 8, "acos(a)": 9, "exp(a) - 1": 6, "1 - exp(-a)": 6, "exp(a) + exp(-a)": 8}
+_FUNCTIONS |= {"exp(a) - exp(-a)": 9, "a**b": 7, "b**a": 7}
 _STEPS = [
     *_steps({"a*b": 1, "a/b": 1, "b/a": 1}, Kind.PRODUCT, Kind.SCALED),
     *_steps({"a + b": 2, "a - b": 2, "1 + a": 3, "1 - a": 3}, Kind.SUM),
-    *_steps({"a**2": 2, "1/a": 2, "sqrt(a)": 3, "a**3": 5}, Kind.PRODUCT, Kind.SCALED | Kind.MONOMIAL),
-    *_steps(
-        {"2*a": 4, "a/2": 4, "3*a": 6, "a/3": 6, "4*a": 7, "a/4": 7, "pi*a": 6, "2*pi*a": 6, "a/(2*pi)": 7},
-        Kind.SCALED,
-        Kind.SCALED,
-    ),
-    *_steps(
-        {"exp(a)": 4, "exp(-a)": 4, "log(a)": 4, "sin(a)": 4, "cos(a)": 4, "tanh(a)": 6, "tan(a)": 7, "atan(a)": 7}
-        | {"asin(a)": 7, "acos(a)": 8, "exp(a) - 1": 6, "exp(a) + exp(-a)": 7, "exp(a) - exp(-a)": 8},
-        Kind.FUNCTION | Kind.TRANSCENDENTAL,
-        Kind.TRANSCENDENTAL,
-    ),
+    *_steps({"a**2": 2, "1/a": 3, "sqrt(a)": 4, "a**3": 6}, Kind.PRODUCT, Kind.SCALED | Kind.MONOMIAL),
+    *_steps(_SCALINGS, Kind.SCALED, Kind.SCALED),
+    *_steps(_FUNCTIONS, Kind.FUNCTION | Kind.TRANSCENDENTAL, Kind.TRANSCENDENTAL),
 ]
 _MONOMIAL, _GROUP = -1, -2  # in place of a step
 _GROUP_BITS = 2
-_FACTOR_BITS = 1
+_FACTOR_BITS = 0.5
 _REUSE_BITS = 2  # for joining two entries that share a variable: laws seldom do
 _MOST_BITS = 60
 _MOST_MONOMIALS = 40_000

@@ -22,11 +22,11 @@ class Lattice(NamedTuple):
 
 
 @functools.lru_cache(maxsize=12)
-def lattice(variables: int, count: int, bits_per_factor: int = 0) -> Lattice:
+def lattice(variables: int, count: int, bits_per_factor: float = 0) -> Lattice:
     """At most `count` monomials. Each pays for its choice of variables, its exponents and each further factor."""
     blocks, costs, room = [np.zeros((1, variables), np.float32)], [0], count - 1
     for cost, factors in itertools.product(range(1, _MOST_BITS), range(1, variables + 1)):
-        choice = round(math.log2(math.comb(variables, factors))) + bits_per_factor * (factors - 1)
+        choice = round(math.log2(math.comb(variables, factors)) + bits_per_factor * (factors - 1))
         if room > 0 and len(exponents := _exponents(factors, cost - choice)):
             choices = itertools.combinations(range(variables), factors)
             columns = np.array(list(itertools.islice(choices, room // len(exponents) + 1)))

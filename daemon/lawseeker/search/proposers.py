@@ -19,7 +19,8 @@ from lawseeker.search.settings import Settings
 _TURNS: tuple[Name, ...] = (*("matching", "edits") * 5, "evolution")
 _NOISY_TURNS: tuple[Name, ...] = (*("edits", "matching", "edits", "edits") * 3, "evolution")
 _EVOLUTION_SEEDS = 30
-_HANDED_UP = 4
+_SCALING_BITS = (0.0, 6.0, np.inf)  # rounds differ in how keen they are to scale variables away
+_HANDED_UP = 2
 
 
 class Proposer(Protocol):
@@ -78,7 +79,9 @@ class Search:
         self._contest = contest
         self.whole = Proposers(contest, rng, depth, is_noisy)
         settings = contest.settings
-        self._reduction = reduce_problem(contest.data) if "matching" in settings.proposers else None
+        self._reduction = (
+            reduce_problem(contest.data, rng.choice(_SCALING_BITS)) if "matching" in settings.proposers else None
+        )
         if self._reduction:
             self._part = Contest(
                 self._reduction.data, Settings(settings.operators, settings.proposers, settings.tuning)

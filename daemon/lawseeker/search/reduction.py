@@ -1,12 +1,5 @@
-"""Splits a problem along what the slopes at one point reveal: powers, idle variables and symmetries.
+"""Splits a problem along what probes reveal. The new variables' slopes follow from the old, so one set serves."""
 
-If the label is u**k times a function of the other variables, then u·∂log(y)/∂u is k. If it depends on u and v only
-through u - v or u*v, their slopes stand in a ratio that shows it. Each finding removes a variable, and the slope by the
-new one follows from the old ones, so a single set of probes serves to the end.
-"""
-
-import itertools
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -15,80 +8,58 @@ from lawseeker.fitting.data import Data
 from lawseeker.fitting.repeats import find_probes
 from lawseeker.formula import operators as op
 from lawseeker.formula.formula import Formula
+from lawseeker.formula.rewriting import simplified
 from lawseeker.formula.tree import Node, apply, number, variable
-from lawseeker.search.monomials import product
+from lawseeker.search.symmetry import Slopes, cheapest_finding
 
-_ERROR_PER_STEP = 4.0  # a slope's relative error, in units of the probes' step
-_LARGEST_POWER = 8
-
-
-class Feature(NamedTuple):
-    tree: Node
-    value: float  # at the probed point
-    slope: float  # of log|label|
-
-    @property
-    def elasticity(self) -> float:
-        return self.value * self.slope
+_ERROR_PER_STEP = 2.0  # of an elasticity, in units of the probes' relative step
 
 
 class Reduction(NamedTuple):
-    """The label is `factor` times some function of `features`, whose values and labels are `data`."""
+    """label = offset + factor * f(features), where `data` holds the values of the features and of f."""
 
+    offset: Node
     factor: Node
     features: list[Node]
     data: Data
 
     def expand(self, formulas: list[Formula]) -> list[Formula]:
-        trees = (apply(op.MULTIPLY, formula.tree.substitute(self.features), self.factor) for formula in formulas)
-        return [Formula.from_tree(tree) for tree in trees if sum(1 for _ in tree.postfix()) <= op.MAX_LENGTH]
+        """Formulas for f as formulas for the label."""
+        inner = (formula.tree.substitute(self.features) for formula in formulas)
+        trees = (apply(op.ADD, self.offset, apply(op.MULTIPLY, tree, self.factor)) for tree in inner)
+        return [simplified(Formula.from_tree(tree)) for tree in trees if tree.size <= op.MAX_LENGTH]
 
 
-def reduce_problem(data: Data) -> Reduction | None:
+def reduce_problem(data: Data, scaling_bits: float) -> Reduction | None:
     """The smaller problem, if the labels hold probes that show one."""
     probes = find_probes(data)
     if probes is None or probes.are_noisy:
         return None
-    tolerance = _ERROR_PER_STEP * probes.step
-    point = data.inputs[probes.base]
-    features = [Feature(variable(column), *pair) for column, pair in enumerate(zip(point, probes.slopes, strict=True))]
-    powers: list[tuple[Node, float]] = []
-    with np.errstate(all="ignore"):
-        while finding := next(_findings(features, tolerance), None):
-            used, merged, power = finding
-            features = [feature for feature in features if feature not in used] + merged
-            powers.append((used[0].tree, power))
-        if not powers:
-            return None
-        trees, factor = [feature.tree for feature in features] or [number(1)], product(powers)
-        others = data.take(np.setdiff1d(np.arange(len(data)), probes.rows))
-        inputs = np.column_stack([Formula.from_tree(tree).evaluate(others.inputs) for tree in trees])
-        labels = others.labels / Formula.from_tree(factor).evaluate(others.inputs)
+    rows = data.take(np.r_[probes.base, np.setdiff1d(np.arange(len(data)), [probes.base, *probes.rows])])
+    reduction = whole = Reduction(number(0), number(1), list(map(variable, range(data.variables))), rows)
+    elasticities = probes.slopes * rows.inputs[0]
+    while len(elasticities):
+        inputs, labels = reduction.data.inputs, reduction.data.labels
+        steady = (inputs * inputs[0] > 0).all(axis=0)
+        slopes = Slopes(inputs[0], labels[0], elasticities, _ERROR_PER_STEP * probes.step, steady)
+        if not (finding := cheapest_finding(slopes, scaling_bits)):
+            break
+        offset, factor, *features = (
+            tree.substitute(reduction.features) for tree in (finding.offset, finding.factor, *finding.features)
+        )
+        offset = apply(op.ADD, reduction.offset, apply(op.MULTIPLY, reduction.factor, offset))
+        parts = [offset, apply(op.MULTIPLY, reduction.factor, factor), *(features or [number(1)])]
+        if max(part.size for part in parts) > op.MAX_LENGTH or not (smaller := _reduction(parts, rows)):
+            break
+        reduction, elasticities = smaller, finding.elasticities
+    return None if reduction is whole else reduction
+
+
+def _reduction(parts: list[Node], rows: Data) -> Reduction | None:
+    """The reduction with this offset, factor and features, unless it is undefined at the probed point."""
+    formulas = [simplified(Formula.from_tree(part)) for part in parts]
+    offsets, factors, *columns = (formula.evaluate(rows.inputs) for formula in formulas)
+    inputs, labels = np.column_stack(columns), (rows.labels - offsets) / factors
     defined = np.isfinite(inputs).all(axis=1) & np.isfinite(labels)
-    return Reduction(factor, trees, Data.of(inputs[defined], labels[defined])) if defined.any() else None
-
-
-def _findings(features: list[Feature], tolerance: float) -> Iterator[tuple[list[Feature], list[Feature], float]]:
-    """The features that go, any that replaces them, and the power of the first that comes out as a factor."""
-
-    def as_power(value: float, *sizes: float) -> float | None:
-        nearest = float(np.rint(2 * value) / 2)
-        error = tolerance * (1 + sum(map(abs, sizes)))
-        return nearest if abs(value - nearest) <= error and abs(nearest) <= _LARGEST_POWER else None
-
-    for u in features:
-        if (power := as_power(u.elasticity, u.elasticity)) is not None:
-            yield [u], [], power
-    pairs = list(itertools.permutations(features, 2))
-    for a, b, weight in itertools.product((1, 2, -1), (1, 2, -1), (1, -1)):
-        for u, v in pairs:
-            by_u, by_v = u.slope / (a * u.value ** (a - 1)), v.slope / (b * v.value ** (b - 1))
-            error = tolerance * (2 + 1 / abs(u.elasticity) + 1 / abs(v.elasticity) + abs(u.elasticity))
-            if abs(by_v / by_u - weight) <= min(error, 0.05):
-                tree = apply(op.ADD if weight > 0 else op.SUBTRACT, product([(u.tree, a)]), product([(v.tree, b)]))
-                yield [u, v], [Feature(tree, u.value**a + weight * v.value**b, by_u)], 0.0
-    for exponent in (1, -1, 2, -2):
-        for u, v in pairs:
-            if (power := as_power(u.elasticity - exponent * v.elasticity, u.elasticity, v.elasticity)) is not None:
-                value = v.value * u.value**exponent
-                yield [u, v], [Feature(product([(v.tree, 1), (u.tree, exponent)]), value, v.elasticity / value)], power
+    offset, factor, *features = (formula.tree for formula in formulas)
+    return Reduction(offset, factor, features, Data.of(inputs[defined], labels[defined])) if defined[0] else None

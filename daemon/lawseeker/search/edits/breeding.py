@@ -26,6 +26,7 @@ _MOST_CONSTANTS = 9
 _PRUNE_SHARE = 0.15
 _SWAP_SHARE = 0.04
 _RETUNE_SHARE = 0.01
+_SHORT_SHARE = 0.35
 _ROOT_SHARE = 0.2
 _GUIDED_SHARE = 0.5
 _GROWTH_SLACK = 4.0  # nats that a longer child may lose to its parent: more would fill the archive with padding
@@ -60,8 +61,15 @@ def _signed(stream: Stream, low: float, high: float) -> float:
     return math.copysign(_log_uniform(stream, low, high), uniform(stream, -1.0, 1.0))
 
 
-@inlined
-def _by_rank(ranked: Ints, stream: Stream) -> int:
+@helper
+def _choose_parent(archive: Archive, ranked: Ints, stream: Stream) -> int:
+    """By rank, often among the short formulas alone: a law may be one edit from a poor short one."""
+    if chance(stream, _SHORT_SHARE):
+        longest, place = _log_uniform(stream, 4.0, 20.0), int(_log_uniform(stream, 1.0, 12.0))
+        for index in ranked:
+            place -= archive.sizes[index] <= longest
+            if place == 0:
+                return int(index)
     return int(ranked[min(int(_log_uniform(stream, 3.0, len(ranked) + 3.0)) - 3, len(ranked) - 1)])
 
 
@@ -246,7 +254,7 @@ def breed(archive: Archive, ranked: Ints, tried: Codes, shop: Workshop, parents:
     scorer, fitted = shop.scorer, 0
     weights = scorer.problem.weights
     for _ in range(parents):
-        chosen = _by_rank(ranked, shop.stream)
+        chosen = _choose_parent(archive, ranked, shop.stream)
         parent_length = archive.lengths[chosen]
         if parent_length == np.inf:
             continue

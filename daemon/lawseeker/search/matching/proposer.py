@@ -21,10 +21,10 @@ from lawseeker.search.settings import Settings
 LEAST_ROWS = 3
 _MATCHERS: tuple[type[ProductMatcher | SumMatcher], ...] = (ProductMatcher, SumMatcher)
 _MOST_ROWS = 24
-_FIRST_BANK = 3000
+_FIRST_BANK = 2000
 _LARGEST_BANK = 1_000_000
 _MOST_VALUES = 12_000_000  # in the bank, which bounds the memory
-_WORK_PER_ENTRY = 12
+_WORK_PER_ENTRY = 30
 _WORK_PER_MATCH = 30_000
 _DEEPEST = 7
 _VALUES_PER_UNIT = 4  # of work, when the bank grows
