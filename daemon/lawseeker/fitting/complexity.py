@@ -25,7 +25,9 @@ for _codes, _cost in _COSTS.items():
 
 _NESTING_COST = 2.5  # laws seldom put one transcendental function or fitted power inside another
 _VARIABLE_EXPONENT_COST = 4.0
-_COMPOUND_FRACTION_COST = 0.7  # a/(1 + b/x) for a*x/(x + b), which is also defined at zero
+_COMPOUND_FRACTION_COST = 0.5  # a/(1 + b/x) for a*x/(x + b), which is also defined at zero
+_ODD_WAVE_COST = 1.5  # a sine under a fraction bar, or of a quotient, is mostly a stand-in for a gentle curve
+_QUADRATURE_BONUS = 1.5  # a root over a sum of powers is one idea
 _ODD_NUMBER_COST = 10.0
 _COINCIDENCE_COST = 1.5
 
@@ -59,20 +61,43 @@ def _exponent_cost(size: float, is_free: bool, base: int) -> float:
 
 
 @helper
+def _count_inside(codes: Codes, root: int, code: int) -> int:
+    count = 0
+    for node in range(subtree_start(codes, root), root + 1):
+        count += codes[node] == code
+    return count
+
+
+@helper
+def _denominator_cost(codes: Codes, root: int) -> float:
+    cost = 0.0
+    for node in range(subtree_start(codes, root), root + 1):
+        if codes[node] == op.DIVIDE:
+            cost += _COMPOUND_FRACTION_COST * (1 + 2 * (codes[subtree_start(codes, node - 1) - 1] <= op.NUMBER))
+        elif op.SIN <= codes[node] <= op.TAN:
+            cost += _ODD_WAVE_COST
+    return cost
+
+
+@helper
 def _operator_cost(program: Program, node: int) -> float:
     """What an operator costs beyond its code, for what stands inside it."""
-    codes, cost = program.codes, 0.0
+    codes, code, last = program.codes, program.codes[node], node - 1
+    cost = 0.0
     if _is_transcendental(codes, node):
         for inner in range(subtree_start(codes, node), node):
             cost += _NESTING_COST * _is_transcendental(codes, inner)
-    if codes[node] == op.POWER and codes[node - 1] <= op.NUMBER:
-        cost += _exponent_cost(abs(program.values[node - 1]), codes[node - 1] == op.CONSTANT, codes[node - 2])
-    elif codes[node] == op.POWER or codes[node] == op.DIVIDE:
-        for inner in range(subtree_start(codes, node - 1), node):
-            if codes[node] == op.POWER:
-                cost += _VARIABLE_EXPONENT_COST * (codes[inner] >= op.VARIABLE)
-            elif codes[inner] == op.DIVIDE:
-                cost += _COMPOUND_FRACTION_COST * (1 + (codes[subtree_start(codes, inner - 1) - 1] <= op.NUMBER))
+    if code == op.DIVIDE:
+        cost += _denominator_cost(codes, last)
+    elif code == op.POWER and codes[last] <= op.NUMBER:
+        cost += _exponent_cost(abs(program.values[last]), codes[last] == op.CONSTANT, codes[last - 1])
+    elif code == op.POWER:
+        for inner in range(subtree_start(codes, last), node):
+            cost += _VARIABLE_EXPONENT_COST * (codes[inner] >= op.VARIABLE)
+    elif op.SIN <= code <= op.TAN:
+        cost += _ODD_WAVE_COST * (_count_inside(codes, last, op.DIVIDE) > 0)
+    elif code == op.SQRT and codes[last] in (op.ADD, op.SUBTRACT) and _count_inside(codes, last, op.POWER):
+        cost -= _QUADRATURE_BONUS
     return cost
 
 
@@ -88,6 +113,17 @@ def form_cost(program: Program, variables: int) -> float:
         elif ARITY[code]:
             cost += _operator_cost(program, node)
     return cost
+
+
+@helper
+def _luck(codes: Codes, root: int) -> float:
+    """How much luck it takes for a subtree's units to work out: none without variables outside functions."""
+    node, start, quotients, variables = root, subtree_start(codes, root), 0, 0
+    while node >= start:
+        quotients += codes[node] == op.DIVIDE
+        variables += codes[node] >= op.VARIABLE
+        node = (subtree_start(codes, node) if op.EXP <= codes[node] <= op.TANH else node) - 1
+    return 0.0 if variables == 0 else 0.4 if quotients and variables > 1 else 1.0
 
 
 @helper
@@ -108,12 +144,12 @@ def coincidence_cost(program: Program) -> float:
             own = last | before
         elif code in (op.ADD, op.SUBTRACT):
             own = last & before
-            places += not (last | before)
+            places += 0.0 if last | before else _luck(codes, node)
         elif code == op.POWER:
             own = before
         elif ARITY[code]:
             own = last if code <= op.SQRT else 0
-            places += code > op.SQRT and not last
+            places += _luck(codes, node - 1) if code > op.SQRT and not last else 0.0
         scalable = scalable << 1 | own
     return _COINCIDENCE_COST * (places + 2.0 * (1 - (scalable & 1)))
 

@@ -15,12 +15,12 @@ def spell(terms: Sum) -> Node:
     if not terms:
         return number(0)
     first, *rest = sorted(terms, key=lambda term: (term.coefficient.value < 0, _rank(term, terms)))
-    tree = _term(first)
+    tree = _term(first, gather=bool(rest))
     for term in rest:
         if term.coefficient.value < 0:
-            tree = apply(op.SUBTRACT, tree, _term(negate((term,))[0]))
+            tree = apply(op.SUBTRACT, tree, _term(negate((term,))[0], gather=True))
         else:
-            tree = apply(op.ADD, tree, _term(term))
+            tree = apply(op.ADD, tree, _term(term, gather=True))
     return tree
 
 
@@ -31,10 +31,13 @@ def _rank(term: Term, terms: Sum) -> int:
     return 2 if term.coefficient.is_free and not terms[-1].coefficient.is_free else 0
 
 
-def _term(term: Term) -> Node:
+def _term(term: Term, gather: bool = False) -> Node:
+    """With `gather`, v**2/c**2 becomes (v/c)**2."""
     factors, (value, is_free) = _with_plain_signs(term)
     ordered = sorted(factors, key=lambda pair: pair[0].code < op.VARIABLE)
     powers = [(_base(base), exponent) for base, exponent in ordered]
+    if gather and {exponent for _, exponent in powers} in ({2}, {2, -2}):
+        powers = [(_fraction([(base, exponent / 2) for base, exponent in powers]), 2.0)]
     if is_free:
         return _fraction([(constant(value), 1.0), *_with_one_root(powers)])
     leading = _with_one_root([*_round_powers(abs(value)), *powers])
