@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from lawseeker.design.space import Space
 from lawseeker.fitting.data import Data
 from lawseeker.fitting.model import Model
 from lawseeker.fitting.repeats import LARGEST_STEP, find_probes, open_suspects, probe_step, repeatability
@@ -10,25 +11,28 @@ from lawseeker.search.population import Population
 
 _LABELS_BEFORE_PROBES = 7  # most exact laws are matched by then, and a probe adds nothing for matching
 _LABELS_BEFORE_PAIR_PROBES = 13  # with two variables there is less to split
-_LABELS_BEFORE_REPLICATES = 12
-_LABELS_PER_REPLICATE = 4
+_LABELS_BEFORE_REPLICATES = 8
+_SPARE_LABELS = 5  # beyond the constants: before that, the residuals say little
+_LABELS_PER_REPLICATE = 3
 _MOST_REPLICATES = 8
+_HOPELESS_EXCESS = 1000.0  # residuals this far above a repeat's scatter need no second opinion
 _MOST_SUSPECTS = 3
 
 
-def checks(data: Data, population: Population, lows: Floats, highs: Floats) -> Floats:
+def checks(data: Data, population: Population, space: Space) -> Floats:
     """Second measurements of suspect labels, then probes for slopes or a replicate for the noise. Often none."""
     if not population.models:
         return data.inputs[:0]
     leader = population.models[0]
     points = [data.inputs[open_suspects(data, leader)[-_MOST_SUSPECTS:]]]
     if not leader.exact and np.isnan(data.sigmas).all():
-        probes = _probes(data, lows, highs)
-        points.append(probes if len(probes) else _replicate(data, leader))
+        probes = _probes(data, space)
+        probes = probes[space.allows(probes)]
+        points.append(probes if len(probes) else _replicate(data, leader, space))
     return np.vstack(points)
 
 
-def _probes(data: Data, lows: Floats, highs: Floats) -> Floats:
+def _probes(data: Data, space: Space) -> Floats:
     """Tiny steps from one labelled point. The first doubles as a replicate: if it meets noise, there are no more."""
     earliest = _LABELS_BEFORE_PROBES if data.variables > 2 else _LABELS_BEFORE_PAIR_PROBES
     known = find_probes(data)
@@ -39,7 +43,7 @@ def _probes(data: Data, lows: Floats, highs: Floats) -> Floats:
     point = data.inputs[base]
     if not data.labels[base] or (step := probe_step(data, base)) >= LARGEST_STEP:
         return data.inputs[:0]
-    moves = step * np.abs(point) * np.where(highs - point > point - lows, 1, -1)
+    moves = step * np.abs(point) * np.where(space.highs - point > point - space.lows, 1, -1)
     wanted = (moves != 0) & (np.isnan(known.slopes) if known else True)
     return (point + np.diag(moves))[wanted]
 
@@ -51,14 +55,20 @@ def _most_central(data: Data) -> int:
     return int((squares[:, :-1].mean(axis=1) + squares[:, -1]).argmin())
 
 
-def _replicate(data: Data, leader: Model) -> Floats:
+def _replicate(data: Data, leader: Model, space: Space) -> Floats:
     """A point to measure again while it is open whether the residuals are noise or misfit."""
     repeats = repeatability(data, leader)
     allowed = min(2 + (len(data) - _LABELS_BEFORE_REPLICATES) // _LABELS_PER_REPLICATE, _MOST_REPLICATES)
-    is_open = not repeats.explains_residuals and not (repeats.freedom >= 1 and repeats.excess > 100)
-    if len(data) < _LABELS_BEFORE_REPLICATES or repeats.freedom >= allowed or not is_open:
+    is_open = not repeats.explains_residuals and not (repeats.freedom >= 1 and repeats.excess > _HOPELESS_EXCESS)
+    if (
+        len(data) < _LABELS_BEFORE_REPLICATES
+        or leader.freedom < _SPARE_LABELS
+        or repeats.freedom >= allowed
+        or not is_open
+    ):
         return data.inputs[:0]
     # Where the constants are least sure, a second label also does most for the fit.
     leverage = np.nan_to_num(leader.uncertainty(data.inputs) / leader.noise.deviation(data.labels).clip(min=1e-300))
     leverage[[*leader.suspects, *(row for rows in data.replicates for row in rows)]] = -1
+    leverage[~space.allows(data.inputs)] = -2
     return data.inputs[[leverage.argmax()]]

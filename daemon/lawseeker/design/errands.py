@@ -22,7 +22,7 @@ def _wanted(situation: Situation, output: Output, suspects_only: bool) -> Floats
         return data.inputs[:0]
     from lawseeker.design.checks import checks  # loads numba
 
-    points = checks(data, output.population, space.lows, space.highs)
+    points = checks(data, output.population, space)
     if not len(points):
         return points
     settings = space.controlled

@@ -151,7 +151,7 @@ def coincidence_cost(program: Program) -> float:
             own = last if code <= op.SQRT else 0
             places += _luck(codes, node - 1) if code > op.SQRT and not last else 0.0
         scalable = scalable << 1 | own
-    return _COINCIDENCE_COST * (places + 2.0 * (1 - (scalable & 1)))
+    return _COINCIDENCE_COST * (places + 3.0 * (1 - (scalable & 1)))
 
 
 @helper

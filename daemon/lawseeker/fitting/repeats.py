@@ -10,7 +10,7 @@ from lawseeker.fitting.model import Model
 from lawseeker.fitting.scatter import rounding_errors
 from lawseeker.formula.arrays import Floats, Ints
 
-SMALLEST_STEP, LARGEST_STEP = 1e-7, 5e-3  # of a probe, relative to its variable
+SMALLEST_STEP, LARGEST_STEP = 3e-7, 5e-3  # of a probe, relative to its variable
 _STEEPEST = 1000.0  # no law changes this many times faster than its variable, so a probe that does has met noise
 _MOST_ROWS = 200  # probes are asked for early in a study, if at all
 
@@ -37,7 +37,7 @@ class Repeatability(NamedTuple):
 
     @property
     def shows_misfit(self) -> bool:
-        return self.freedom >= 1 and self.excess > (100 if self.freedom < 2 else 6 if self.freedom < 4 else 2.5)
+        return self.freedom >= 1 and self.excess > (1000 if self.freedom < 2 else 6 if self.freedom < 4 else 2.5)
 
 
 def probe_step(data: Data, base: int) -> float:
@@ -71,7 +71,7 @@ def repeatability(data: Data, model: Model) -> Repeatability:
     deviations = model.noise.deviation(data.labels).clip(min=1e-300)
     residuals = (data.labels - values) / deviations
     groups = data.replicates[-_MOST_ROWS:]
-    if (probes := find_probes(data)) and probes.are_noisy:
+    if probes := find_probes(data):
         groups = [np.r_[probes.base, probes.rows], *(rows for rows in groups if probes.base not in rows)]
     groups = [rows[trusted[rows]] for rows in groups if trusted[rows].sum() > 1]
     freedom = sum(len(rows) - 1 for rows in groups)

@@ -1,6 +1,7 @@
 """How kernels are compiled and where their machine code is cached.
 
 No decorator here turns on `fastmath`, which would remove the checks for NaN. Division by zero gives infinity.
+Each sets `_nrt` and `forceinline`, because numba would otherwise inherit them from the first caller that it compiles.
 """
 
 import functools
@@ -33,7 +34,7 @@ def hot_kernel(function: Function) -> Function:
 
 def helper(function: Function) -> Function:
     """Compile a function that only kernels call, which is quicker. It cannot allocate arrays."""
-    return cast(Function, numba.njit(function, **_HELPER_OPTIONS))
+    return cast(Function, numba.njit(function, forceinline=False, **_HELPER_OPTIONS))
 
 
 def inlined(function: Function) -> Function:
@@ -45,7 +46,10 @@ def _compile_cached(function: Function, **options: bool) -> Function:
     others = numba.config.CACHE_LOCATOR_CLASSES
     numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{SourceHashLocator.__name__}"
     try:
-        return cast(Function, numba.njit(function, cache=True, error_model="numpy", no_cfunc_wrapper=True, **options))
+        return cast(
+            Function,
+            numba.njit(function, cache=True, error_model="numpy", no_cfunc_wrapper=True, forceinline=False, **options),
+        )
     finally:
         numba.config.CACHE_LOCATOR_CLASSES = others
 

@@ -7,12 +7,15 @@ import numpy as np
 from lawseeker.fitting.data import Data
 from lawseeker.fitting.repeats import find_probes
 from lawseeker.formula import operators as op
+from lawseeker.formula.arrays import Floats
 from lawseeker.formula.formula import Formula
 from lawseeker.formula.rewriting import simplified
 from lawseeker.formula.tree import Node, apply, number, variable
 from lawseeker.search.symmetry import Slopes, cheapest_finding
 
-_ERROR_PER_STEP = 2.0  # of an elasticity, in units of the probes' relative step
+# Of an elasticity, in units of the probes' relative step. The larger ones are for labels with a solver's error.
+_ERRORS_PER_STEP = (2.0, 100.0, 5000.0)
+_LARGEST_ERROR = 0.02
 
 
 class Reduction(NamedTuple):
@@ -36,12 +39,18 @@ def reduce_problem(data: Data, scaling_bits: float) -> Reduction | None:
     if probes is None or probes.are_noisy:
         return None
     rows = data.take(np.r_[probes.base, np.setdiff1d(np.arange(len(data)), [probes.base, *probes.rows])])
-    reduction = whole = Reduction(number(0), number(1), list(map(variable, range(data.variables))), rows)
-    elasticities = probes.slopes * rows.inputs[0]
+    errors = [factor * probes.step for factor in _ERRORS_PER_STEP if factor * probes.step < _LARGEST_ERROR]
+    attempts = (_reduced(rows, probes.slopes * rows.inputs[0], error, scaling_bits) for error in errors)
+    return next(filter(None, attempts), None)
+
+
+def _reduced(rows: Data, elasticities: Floats, error: float, scaling_bits: float) -> Reduction | None:
+    """Follow findings for as long as there are any. The first of the rows is the probed one."""
+    reduction = whole = Reduction(number(0), number(1), list(map(variable, range(rows.variables))), rows)
     while len(elasticities):
         inputs, labels = reduction.data.inputs, reduction.data.labels
         steady = (inputs * inputs[0] > 0).all(axis=0)
-        slopes = Slopes(inputs[0], labels[0], elasticities, _ERROR_PER_STEP * probes.step, steady)
+        slopes = Slopes(inputs[0], labels[0], elasticities, error, steady)
         if not (finding := cheapest_finding(slopes, scaling_bits)):
             break
         offset, factor, *features = (

@@ -72,8 +72,10 @@ def _judge_further(
     hits = _streak(data, population)
     if any(is_exact or row >= len(data) - _RECENT for row in open_suspects(data, leader)):
         wanted = "a suspect label contradicts it: measure that point again, or amend or retract the label"
+    elif repeats.shows_misfit and not is_exact:
+        wanted = "the labels repeat more closely than that, so it is only an approximation"
     elif hits < needed:
-        wanted = f"it has yet to predict {_count(needed - hits, 'new label')} before it can be trusted"
+        wanted = f"it has yet to be tested on {_count(needed - hits, 'new measurement')}"
     elif not (is_exact or repeats.explains_residuals):
         wanted = "only repeated measurements of a point, or sigmas, can show that the rest is noise"
     elif (column := _unexplored(data, points)) is not None:
