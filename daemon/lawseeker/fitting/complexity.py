@@ -29,7 +29,7 @@ _COMPOUND_FRACTION_COST = 0.5  # a/(1 + b/x) for a*x/(x + b), which is also defi
 _ODD_WAVE_COST = 1.5  # a sine under a fraction bar, or of a quotient, is mostly a stand-in for a gentle curve
 _QUADRATURE_BONUS = 1.5  # a root over a sum of powers is one idea
 _ODD_NUMBER_COST = 10.0
-_COINCIDENCE_COST = 1.5
+_COINCIDENCE_COST = 2.5
 
 
 @helper
@@ -37,7 +37,7 @@ def _number_cost(value: float) -> float:
     size = abs(value)
     if size == math.pi:
         return 1.0
-    for denominator in (1.0, 2.0):
+    for denominator in (1.0, 2.0, 4.0):
         numerator = size * denominator
         if numerator == np.rint(numerator):
             return math.log(max(1.0, numerator * denominator / 2.0))
@@ -123,7 +123,7 @@ def _luck(codes: Codes, root: int) -> float:
         quotients += codes[node] == op.DIVIDE
         variables += codes[node] >= op.VARIABLE
         node = (subtree_start(codes, node) if op.EXP <= codes[node] <= op.TANH else node) - 1
-    return 0.0 if variables == 0 else 0.4 if quotients and variables > 1 else 1.0
+    return 0.0 if variables == 0 else 0.25 if quotients and variables > 1 else 1.0
 
 
 @helper
@@ -139,7 +139,7 @@ def coincidence_cost(program: Program) -> float:
         scalable >>= ARITY[code]
         own = int(code == op.CONSTANT)
         if code == op.NUMBER and abs(program.values[node]) != 1 and node + 1 < len(codes):
-            places += 2.0 * (codes[node + 1] != op.POWER)
+            places += 1.4 * (codes[node + 1] != op.POWER)
         elif code in (op.MULTIPLY, op.DIVIDE):
             own = last | before
         elif code in (op.ADD, op.SUBTRACT):
@@ -149,9 +149,10 @@ def coincidence_cost(program: Program) -> float:
             own = before
         elif ARITY[code]:
             own = last if code <= op.SQRT else 0
-            places += _luck(codes, node - 1) if code > op.SQRT and not last else 0.0
+            is_angle = op.SIN <= code <= op.TAN  # angles have one natural unit
+            places += _luck(codes, node - 1) * (0.6 if is_angle else 1.0) if code > op.SQRT and not last else 0.0
         scalable = scalable << 1 | own
-    return _COINCIDENCE_COST * (places + 3.0 * (1 - (scalable & 1)))
+    return _COINCIDENCE_COST * (places + 1.8 * (1 - (scalable & 1)))
 
 
 @helper

@@ -47,6 +47,8 @@ def probe_step(data: Data, base: int) -> float:
 
 
 def find_probes(data: Data) -> Probes | None:
+    if data.variables < 2:
+        return None
     inputs = data.inputs[:_MOST_ROWS]
     moves = inputs[None] - inputs[:, None]
     are_beside = ((moves != 0).sum(axis=2) == 1) & (np.abs(moves) <= LARGEST_STEP * np.abs(inputs[:, None])).all(axis=2)
@@ -71,7 +73,7 @@ def repeatability(data: Data, model: Model) -> Repeatability:
     deviations = model.noise.deviation(data.labels).clip(min=1e-300)
     residuals = (data.labels - values) / deviations
     groups = data.replicates[-_MOST_ROWS:]
-    if probes := find_probes(data):
+    if (probes := find_probes(data)) and probes.step <= 10 * SMALLEST_STEP:
         groups = [np.r_[probes.base, probes.rows], *(rows for rows in groups if probes.base not in rows)]
     groups = [rows[trusted[rows]] for rows in groups if trusted[rows].sum() > 1]
     freedom = sum(len(rows) - 1 for rows in groups)

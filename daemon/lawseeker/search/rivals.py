@@ -9,13 +9,18 @@ import numpy as np
 from lawseeker.fitting.assessment import assess
 from lawseeker.fitting.data import Data
 from lawseeker.fitting.model import Model
+from lawseeker.fitting.scatter import ADDITIVE
 from lawseeker.fitting.score import new_scorer
+from lawseeker.formula.formula import Formula
 from lawseeker.search.archive import formula_at, ranked_slots
 from lawseeker.search.contest import Contest
+from lawseeker.search.edits.proposer import Edits
 
 MOST_RIVALS = 8
 _CANDIDATES = 14
 _FRONT_SIZE = 12
+_SHORT = 14  # nodes
+_LEAST_ROWS_FOR_DISSENT = 6
 _PROBES = 200
 _INDISTINCT = 0.2  # of the noise: formulas that are nowhere further apart are one rival
 _REFIT_STEPS = 4
@@ -27,7 +32,12 @@ def report(contest: Contest, data: Data) -> tuple[tuple[Model, ...], tuple[Model
     slots = ranked_slots(contest.archive)
     front = [assess(formula_at(contest.archive, slot), contest.scorer, 0) for slot in _front_slots(contest)]
     tidied = [contest.model_at(slot) for slot in slots[: MOST_RIVALS if contest.is_won else _CANDIDATES]]
-    rivals = _distinct([contest.leader, *filter(None, tidied)], data)
+    dissenters = _dissenters(contest)
+    closest = _distinct([contest.leader, *filter(None, tidied)], data)
+    rivals = _distinct([*closest[: MOST_RIVALS - len(dissenters)], *dissenters], data)
+    rivals = _distinct(
+        [*rivals, *[model for model in closest if model not in rivals][: MOST_RIVALS - len(rivals)]], data
+    )
     if len(contest.data) < len(data):
         scorer, count = new_scorer(data, contest.leader.noise), max(2, _REFITTED_VALUES // len(data))
         front = front[:: math.ceil(len(front) / count)]
@@ -53,6 +63,29 @@ def _with_support(rivals: list[Model]) -> tuple[Model, ...]:
     return tuple(
         dataclasses.replace(model, support=belief / sum(beliefs)) for model, belief in zip(rivals, beliefs, strict=True)
     )
+
+
+def _dissenters(contest: Contest) -> list[Model]:
+    """The best short formulas of one, two and three constants under plain least squares.
+
+    The kind of noise is a guess too, and the formulas just behind the leader are mostly its own variations.
+    """
+    if contest.is_won or len(contest.data) < _LEAST_ROWS_FOR_DISSENT:
+        return []
+    plain = contest
+    if contest.leader.noise.relative and "edits" in contest.settings.proposers:
+        plain = Contest(contest.data, contest.settings)
+        plain.scorer.scatter.costs[ADDITIVE + 1 :] = np.inf
+        plain.offer(_short_formulas(contest))
+        Edits(plain.archive, plain.scorer, plain.settings, np.random.default_rng(plain.data.digest)).step()
+    best = {len(formula.constants): formula for formula in reversed(_short_formulas(plain))}
+    models = (contest.tidier.tidy(best[count], respell=False) for count in (1, 2, 3) if count in best)
+    return [model for model in models if model and model.formula.columns]
+
+
+def _short_formulas(contest: Contest) -> list[Formula]:
+    archive = contest.archive
+    return [formula_at(archive, slot) for slot in ranked_slots(archive) if archive.sizes[slot] <= _SHORT]
 
 
 def _front_slots(contest: Contest) -> list[int]:

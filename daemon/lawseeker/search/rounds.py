@@ -24,10 +24,10 @@ _RETAINED = 250
 _IMPROVEMENT = 1.0  # nats
 _SHORT = 13  # nodes: an exact formula gets one step for each node beyond this to find a shorter spelling
 _IDLE_PATIENCE = 10  # times as many while nobody waits
-_PATIENCE_WITH_NOISE = 150  # steps without improvement
-_LEAST_STEPS_WITH_NOISE = 12
+_PATIENCE_WITH_NOISE = 80  # steps without improvement
+_LEAST_STEPS_WITH_NOISE = 8
 _SETTLED_WITH_NOISE = 3000
-_CLOSING_SECONDS, _CLOSING_SECONDS_PER_ROW = 0.15, 8e-6
+_CLOSING_SECONDS, _CLOSING_SECONDS_PER_ROW = 0.25, 8e-6
 
 
 def never() -> bool:

@@ -48,7 +48,7 @@ class Matching:
         work, formulas = 0, []
         with np.errstate(all="ignore"):
             for part in self._parts:
-                if isinstance(part, int):
+                if not isinstance(part, Match):
                     self.candidates += part
                     work += part
                 elif part.tree not in self._seen:

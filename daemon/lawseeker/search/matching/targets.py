@@ -13,7 +13,7 @@ from lawseeker.formula.round_numbers import roundest
 from lawseeker.formula.tree import Node, apply, constant, number
 from lawseeker.search.settings import Settings
 
-WORK_PER_CALL = 1_000_000
+WORK_PER_CALL = 700_000
 EXACT_MATCH = 1e-9  # a residual below this
 
 
