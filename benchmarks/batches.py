@@ -23,7 +23,7 @@ def needed(law: Law, seed: int, batch: int, options: argparse.Namespace) -> floa
 
 
 def main() -> None:
-    options = parser(__doc__, steps=6, seeds=2).parse_args()
+    options = parser(__doc__, steps=2, seeds=2).parse_args()
     counts = np.array([[needed(law, seed, batch, options) for batch in (1, BATCH)] for law, seed in lab_runs(options)])
     single, batched = counts.T
     allowed = np.ceil(1.5 * single / BATCH) * BATCH

@@ -43,7 +43,7 @@ def run(law: Law, seed: int, region: str, options: argparse.Namespace) -> tuple[
 
 def main() -> None:
     arguments = parser(__doc__, steps=1, seeds=1)
-    arguments.set_defaults(every=2)
+    arguments.set_defaults(every=3)
     options = arguments.parse_args()
     print_header("Region", "Late asks that fail", "In the worst run", "Feasible space kept open")
     for region in REGIONS:

@@ -40,7 +40,7 @@ def needed(landscape: Landscape, labels: Iterator[float]) -> int:
 
 
 def main() -> None:
-    options = parser(__doc__, steps=10, seeds=5, noisy=False).parse_args()
+    options = parser(__doc__, steps=6, seeds=5, noisy=False).parse_args()
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     print_header(f"Median labels (at most {MOST_LABELS})", "Lawseeker", "TPE", "GP")
     counts = {}

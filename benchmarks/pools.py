@@ -22,7 +22,7 @@ def errors(law: Law, seed: int, strategy: str, stops: list[int], options: argpar
 
 
 def main() -> None:
-    arguments = parser(__doc__, steps=6, seeds=1)
+    arguments = parser(__doc__, steps=2, seeds=1)
     arguments.add_argument("--rows", type=int, default=10_000, help="in the pool")
     options = arguments.parse_args()
     chosen, drawn = (

@@ -23,7 +23,7 @@ def run(law: Law, seed: int, strategy: str, stops: list[int], options: argparse.
 
 
 def main() -> None:
-    arguments = parser(__doc__, steps=6, seeds=1)
+    arguments = parser(__doc__, steps=3, seeds=1)
     arguments.add_argument("strategies", nargs="*", default=["auto", "uniform"], help=f"of {', '.join(STRATEGIES)}")
     options = arguments.parse_args()
     print_header("Strategy", "Labels", "Error / noise, geometric mean", "Median", "Right form")

@@ -165,3 +165,9 @@ def test_importing_the_entry_points_loads_nothing_heavy():
     )
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert not {"numba", "pint", "pymoo", "scipy", "sklearn"} & set(loaded)
+
+
+def test_the_balance_of_a_mixture_reads_as_a_person_would_write_it(rng):
+    parts = [Variable.of("a", 0, 1, step=0.05), Variable.of("b", 0, 1, step=0.05), Variable.of("water", 0, 1)]
+    water = sample(Space(parts, ["a + b + water == 1"]), 500, rng)[:, 2]
+    assert {repr(value) for value in water.tolist()} <= {repr(k / 20) for k in range(21)}

@@ -34,7 +34,7 @@ class Constraint:
             return self.left.evaluate(points) - self.right.evaluate(points)
 
     def breach(self, points: Floats, scale: float) -> Floats:
-        """Zero where it holds. Elsewhere it grows with the miss, in units of `scale`, the difference's usual size."""
+        """Zero where it holds. Elsewhere it grows with the miss, in units of `scale`."""
         left, right = self.left.evaluate(points), self.right.evaluate(points)
         with np.errstate(all="ignore"):
             miss = np.abs(left - right)

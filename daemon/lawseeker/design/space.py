@@ -38,7 +38,7 @@ class Space:
         self.controlled = np.array([variable.controlled for variable in variables])
         self.constraints = tuple(each for text in constraints for each in parse_constraint(text, self.names))
         self.pinned: dict[int, float] = {}
-        self._scales = [self._usual_difference(constraint) for constraint in self.constraints]
+        self._scales = [self._scale(constraint) for constraint in self.constraints]
         self._equalities = [c.linear_form(self.lows, self.highs) for c in self.constraints if c.comparison == "=="]
         self._solved = self._solve_equalities()
 
@@ -84,7 +84,8 @@ class Space:
         for column, value in self.pinned.items():
             points[:, column] = value
         for column, weights, total in self._solved:
-            points[:, column] = self.variables[column].snap(total - points @ weights)
+            variable = self.variables[column]
+            points[:, column] = variable.snap(np.round(total - points @ weights, variable.decimals)) + 0.0  # no -0.0
         return points
 
     def breaches(self, points: Floats) -> Floats:
@@ -106,7 +107,11 @@ class Space:
                 allowed &= variable.allows(values) if on_grid else (variable.low <= values) & (values <= variable.high)
         return allowed
 
-    def _usual_difference(self, constraint: Constraint) -> float:
+    def _scale(self, constraint: Constraint) -> float:
+        """The size of an equality's terms, or of the usual difference between an inequality's sides."""
+        if constraint.comparison == "==":
+            weights, _ = constraint.linear_form(self.lows, self.highs)
+            return float(np.abs(weights) @ [variable.magnitude for variable in self.variables]) or 1.0
         probes = self.lows + (self.highs - self.lows) * np.random.default_rng(0).random((32, len(self)))
         sizes = np.abs(constraint.difference(probes))
         sizes = sizes[np.isfinite(sizes) & (sizes > 0)]

@@ -14,7 +14,7 @@ from lawseeker.formula.arrays import Flags, Floats
 
 MAX_LISTED = 100_000
 MAX_MAGNITUDE = 1e150  # so that squares stay finite
-_MAX_STEPS = 1e15  # beyond this a float cannot tell neighbouring steps apart
+_MAX_STEPS = 1e14  # beyond this a float cannot tell neighbouring steps apart
 
 
 @dataclass(frozen=True)
@@ -81,14 +81,22 @@ class Variable:
         """Whether it takes whole numbers only."""
         return self.levels < math.inf and all(n % 1 == 0 for n in self.values or (self.low, self.step or 0))
 
+    @property
+    def magnitude(self) -> float:
+        return max(-self.low, self.high)
+
+    @property
+    def decimals(self) -> int:
+        """The decimal places that a sum of such values keeps, with none that is only rounding error."""
+        return 14 - math.floor(math.log10(max(self.magnitude, 1e-290)))
+
     def level(self, ranks: Floats) -> Floats:
         """The allowed value of each rank, for a variable that is not continuous."""
         ranks = np.clip(ranks, 0, self.levels - 1)
         if not self.step:
             return self._listed[ranks.astype(int)]
         written = max(-int(Decimal(repr(number)).as_tuple().exponent) for number in (self.low, self.step))
-        held = 15 - math.floor(math.log10(max(-self.low, self.high)))
-        return np.round(self.low + ranks * self.step, min(written, held, 300)).clip(self.low, self.high)
+        return np.round(self.low + ranks * self.step, min(written, self.decimals)).clip(self.low, self.high)
 
     def snap(self, values: Floats) -> Floats:
         """The allowed value nearest to each of `values`."""
