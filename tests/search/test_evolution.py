@@ -102,7 +102,8 @@ def test_any_data_gives_distinct_formulas_that_fit_no_worse_than_the_mean(rows, 
     formulas = evolved(labels, inputs, operators=tuple(operators))
     assert len(set(formulas)) == len(formulas) >= (rows > 1)
     if formulas:
-        assert min(np.square(formula.evaluate(inputs) - labels).sum() for formula in formulas) <= labels @ labels
+        squares = [np.square(formula.evaluate(inputs) - labels).sum() for formula in formulas]
+        assert np.nanmin(squares) <= labels @ labels  # NaN where an overflow is hidden, as in tanh(exp(1000))
 
 
 def test_elites_are_whole_pareto_layers():

@@ -4,13 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lawseeker.fitting.alignment import align
 from lawseeker.fitting.problem import Problem
 from lawseeker.formula.arrays import Floats, Ints
 from lawseeker.formula.compiler import helper, hot_kernel
+from lawseeker.formula.evaluator import evaluate
 from lawseeker.formula.program import Program
 from lawseeker.formula.randomness import Stream, below
 from lawseeker.search.evolution.alphabet import Alphabet
-from lawseeker.search.evolution.learning import School, Schooling, learn
+from lawseeker.search.evolution.learning import NO_LESSON, School, Schooling, choose_lesson, learn
 from lawseeker.search.evolution.pool import (
     CAPACITY,
     ERROR,
@@ -35,7 +37,7 @@ from lawseeker.search.evolution.selection import (
 from lawseeker.search.evolution.variation import MUTATIONS, Edit, cross, mutate, spawn, splice
 
 _MUTANTS, _CROSSES = POPULATION * 79 // 100, POPULATION * 11 // 100  # the other offspring are spawned
-_BREEDING_WORK = 20  # for one offspring, in evaluations of one node
+_BREEDING_WORK, _SCORING_WORK = 20, 4  # for one offspring, in evaluations of one node
 
 
 class Nursery(NamedTuple):
@@ -94,11 +96,17 @@ def evolve(
             for node in range(length):
                 children.learned[draft, node] = children.genes[draft, node]
             line = Program(children.codes[draft], children.learned[draft])
-            fit, evaluations = learn(line, length, problem, schooling, school, alphabet, stream)
-            work -= evaluations * (length + 4)
+            program = Program(line.codes[:length], line.values[:length])
+            evaluations = 1
+            lesson = choose_lesson(program.codes, problem.rows, schooling, stream)
+            if lesson != NO_LESSON:
+                evaluations += learn(lesson, line, length, problem, schooling, school, alphabet, stream)
+            evaluate(program, problem.columns, problem.tape, problem.lines)
+            fit = align(problem)
+            work -= evaluations * (length + _SCORING_WORK)
             candidates += 1
             nodes += length
-            tuned += evaluations > 1
+            tuned += evaluations > 2  # more than finding that it is invalid
             # Single precision ties errors that differ only by rounding, so that the smaller program wins.
             error = max(np.float64(np.float32(fit.misfit / label_squares)), EXACT)
             if error < np.inf and is_new_fit(error, length, seen):

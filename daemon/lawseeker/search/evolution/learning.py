@@ -4,20 +4,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lawseeker.fitting.alignment import Alignment, align
+from lawseeker.fitting.alignment import align
 from lawseeker.fitting.bison import LARGE_HERD, Herd, new_herd
 from lawseeker.fitting.bison_tuning import tune
 from lawseeker.fitting.levenberg import Normal, new_normal, polish
 from lawseeker.fitting.problem import MAX_CONSTANTS, Problem
 from lawseeker.formula import operators as op
-from lawseeker.formula.arrays import Floats
+from lawseeker.formula.arrays import Codes, Floats
 from lawseeker.formula.compiler import helper
 from lawseeker.formula.evaluator import evaluate
 from lawseeker.formula.program import ARITY, Program, count_constants, subtree_start
 from lawseeker.formula.randomness import Stream, chance
 from lawseeker.search.evolution.alphabet import Alphabet, put, random_scale
-from lawseeker.search.evolution.pool import ALIGNMENT_NODES
 
+NO_LESSON, _POLISH_ONLY, _BISON_FIRST = range(3)
+_ALIGNMENT_CONSTANTS = 2
 _EVALUATIONS_A_POLISHING_STEP = 3  # about what one costs
 
 
@@ -44,7 +45,18 @@ def new_school() -> School:
 
 
 @helper
+def choose_lesson(codes: Codes, rows: int, schooling: Schooling, stream: Stream) -> int:
+    # With as many constants as labels any program fits exactly, and selection would have nothing to go by.
+    if not 0 < count_constants(codes) <= min(MAX_CONSTANTS, rows - 1) - _ALIGNMENT_CONSTANTS:
+        return NO_LESSON
+    if chance(stream, schooling.bison_share):
+        return _BISON_FIRST
+    return _POLISH_ONLY if chance(stream, schooling.polish_share) else NO_LESSON
+
+
+@helper
 def learn(
+    lesson: int,
     line: Program,
     length: int,
     problem: Problem,
@@ -52,30 +64,25 @@ def learn(
     school: School,
     alphabet: Alphabet,
     stream: Stream,
-) -> tuple[Alignment, int]:
-    """Score, and perhaps tune, the program at the start of `line`. Also returns the work done, in evaluations."""
+) -> int:
+    """Tune the program at the start of `line`, and return the work done, in evaluations."""
     program = Program(line.codes[:length], line.values[:length])
-    # With as many constants as labels any program fits exactly, and selection would have nothing to go by.
-    tunable = 0 < count_constants(program.codes) <= min(MAX_CONSTANTS, problem.rows - 1) - 2
-    polishing = tunable and chance(stream, schooling.polish_share)
+    polishing = schooling.polish_steps > 0
     work = 0
-    if tunable and chance(stream, schooling.bison_share):
-        polishing = schooling.polish_steps > 0
-        if _set_box(program, school.box, polishing, alphabet, stream):
-            iterations, aligned = schooling.bison_iterations, np.bool_(True)  # a literal would compile `tune` anew
-            tune(program, problem, school.herd, school.box[0], school.box[1], iterations, aligned, stream)
-            work += school.herd.shape.size * (iterations + 1)
-    while True:
+    if lesson == _BISON_FIRST and _set_box(program, school.box, polishing, alphabet, stream):
+        iterations, aligned = schooling.bison_iterations, np.bool_(True)  # a literal would compile `tune` anew
+        tune(program, problem, school.herd, school.box[0], school.box[1], iterations, aligned, stream)
+        work += school.herd.shape.size * (iterations + 1)
+    if polishing:
         evaluate(program, problem.columns, problem.tape, problem.lines)
         fit = align(problem)
-        if not polishing or fit.misfit == np.inf:
-            return fit, work + 1
-        put(line, put(line, length, op.CONSTANT, fit.scale), op.MULTIPLY, 0.0)
-        put(line, put(line, length + 2, op.CONSTANT, fit.offset), op.ADD, 0.0)
-        end = length + ALIGNMENT_NODES
-        polish(Program(line.codes[:end], line.values[:end]), problem, school.normal, schooling.polish_steps)
-        work += 1 + _EVALUATIONS_A_POLISHING_STEP * schooling.polish_steps
-        polishing = False
+        work += 1
+        if fit.misfit < np.inf:
+            end = put(line, put(line, length, op.CONSTANT, fit.scale), op.MULTIPLY, 0.0)
+            end = put(line, put(line, end, op.CONSTANT, fit.offset), op.ADD, 0.0)
+            polish(Program(line.codes[:end], line.values[:end]), problem, school.normal, schooling.polish_steps)
+            work += _EVALUATIONS_A_POLISHING_STEP * schooling.polish_steps
+    return work
 
 
 @helper

@@ -14,7 +14,7 @@ POPULATION = 300
 ELITES = POPULATION // 10
 CAPACITY = POPULATION + 2 * ELITES  # a generation's offspring, after its elites or seeds
 LONGEST = 64  # nodes of an evolved program
-ALIGNMENT_NODES = 4  # the `c * c +` that may follow them
+_ALIGNMENT_NODES = 4  # the `c * c +` that may follow them
 ERROR, SCALE, OFFSET = range(3)
 
 
@@ -30,7 +30,7 @@ class Pool(NamedTuple):
 
 
 def new_pool(capacity: int) -> Pool:
-    shape = (capacity, LONGEST + ALIGNMENT_NODES)
+    shape = (capacity, LONGEST + _ALIGNMENT_NODES)
     counts, fits = (np.zeros(1, int), np.zeros(capacity, int)), np.empty((capacity, 3))
     return Pool(*counts, np.empty(shape, np.uint8), np.empty(shape), np.empty(shape), fits)
 

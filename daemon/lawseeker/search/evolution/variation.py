@@ -29,10 +29,10 @@ class Edit(NamedTuple):
 @helper
 def spawn(donor: Program, alphabet: Alphabet, stream: Stream) -> int:
     """Write random code to `donor`, and return its length."""
-    length = depth = 0
-    for _ in range(1 + below(stream, _MOST_RANDOM_OPERATORS)):
+    length, depth = put_leaf(donor, 0, alphabet, stream), 1
+    for _ in range(below(stream, _MOST_RANDOM_OPERATORS + 1)):
         code = random_operator(alphabet, stream)
-        for _ in range(max(ARITY[code] - depth, 0) + (depth > 0 and chance(stream, _BRANCHING))):
+        for _ in range(max(ARITY[code] - depth, 0) + chance(stream, _BRANCHING)):
             length = put_leaf(donor, length, alphabet, stream)
             depth += 1
         length = put(donor, length, code, 0.0)
