@@ -17,7 +17,6 @@ from lawseeker.formula.formula import Formula
 from lawseeker.formula.parser import parse
 from lawseeker.formula.printer import to_python
 
-SUITES = Path(__file__).parent / "suites"
 SOLVED = 1e-14  # 1 - R² on fresh points
 FRESH_POINTS = 200
 
@@ -100,7 +99,6 @@ class Instrument:
     relative: float = 0.0
     additive: float = 0.0  # as a share of the law's standard deviation
     digits: int = 17
-    wild_every: int = 0  # one label in each run of this many is multiplied by 100
 
     def deviation(self, law: Law, values: Floats) -> Floats:
         return np.hypot(self.relative * values, self.additive * law.fresh[1].std())
@@ -118,25 +116,3 @@ class Instrument:
         return float(np.nan_to_num(np.sqrt(squares), nan=np.inf))
 
 
-def read_toml(path: Path) -> list[Law]:
-    tables = tomllib.loads(path.read_text(encoding="utf-8"))
-    return [
-        Law(name, table["formula"], {key: tuple(bounds) for key, bounds in table["variables"].items()})
-        for name, table in tables.items()
-    ]
-
-
-def read_feynman(path: Path, subset: Path | None = None) -> list[Law]:
-    """Udrescu and Tegmark's file, or those of its laws that the `feynman_id` column of `subset` names."""
-    laws = []
-    for row in read_rows(path):
-        places = [f"v{place}" for place in range(1, 11) if row.get(f"v{place}_name")]
-        variables = {row[f"{v}_name"]: (float(row[f"{v}_low"]), float(row[f"{v}_high"])) for v in places}
-        if variables:
-            laws.append(Law(row["Filename"], row["Formula"], variables))
-    wanted = subset and {row["feynman_id"] for row in read_rows(subset)}
-    return [law for law in laws if not wanted or law.name in wanted]
-
-
-def read_rows(path: Path) -> list[dict[str, str]]:
-    return list(csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines()))

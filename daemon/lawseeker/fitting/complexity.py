@@ -28,6 +28,7 @@ _VARIABLE_EXPONENT_COST = 4.0
 _COMPOUND_FRACTION_COST = 0.5  # a/(1 + b/x) for a*x/(x + b), which is also defined at zero
 _ODD_WAVE_COST = 1.5  # a sine under a fraction bar, or of a quotient, is mostly a stand-in for a gentle curve
 _QUADRATURE_BONUS = 1.5  # a root over a sum of powers is one idea
+_QUARTER_COST = 3.0
 _ODD_NUMBER_COST = 10.0
 _COINCIDENCE_COST = 2.5
 
@@ -40,7 +41,7 @@ def _number_cost(value: float) -> float:
     for denominator in (1.0, 2.0, 4.0):
         numerator = size * denominator
         if numerator == np.rint(numerator):
-            return math.log(max(1.0, numerator * denominator / 2.0))
+            return math.log(max(1.0, numerator * denominator / 2.0)) + _QUARTER_COST * (denominator == 4)
     return _ODD_NUMBER_COST
 
 

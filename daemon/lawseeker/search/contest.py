@@ -33,8 +33,8 @@ class Contest:
         self._offered: set[Formula] = set()
         self._tidied: dict[tuple[bytes, float], Model | None] = {}
         unit = float(np.abs(self.data.labels).max()) or 1.0
-        self.tidier = Tidier(self.scorer, self.fit_steps, self._permits)
-        mean = self.tidier.tidy(Formula.from_tree(constant(unit * np.mean(self.data.labels / unit))))
+        self._tidier = Tidier(self.scorer, self.fit_steps, self._permits)
+        mean = self._tidier.tidy(Formula.from_tree(constant(unit * np.mean(self.data.labels / unit))))
         assert mean is not None
         self.leader, self._baseline = mean, mean.description_length
         self.offer([mean.formula])
@@ -61,7 +61,7 @@ class Contest:
         formula, length = formula_at(self.archive, slot), self.archive.lengths[slot]
         if (key := _identity(formula, length)) not in self._tidied:
             respell = length < self.leader.description_length + _WORTH_RESPELLING
-            model = self._tidied[key] = self.tidier.tidy(formula, respell)
+            model = self._tidied[key] = self._tidier.tidy(formula, respell)
             if model:
                 self._tidied[_identity(model.formula, model.description_length)] = model
                 self.offer([model.formula])

@@ -12,12 +12,14 @@ from lawseeker.fitting.model import Model
 from lawseeker.fitting.scatter import ADDITIVE
 from lawseeker.fitting.score import new_scorer
 from lawseeker.formula.formula import Formula
+from lawseeker.formula.rewriting import simplified
 from lawseeker.search.archive import formula_at, ranked_slots
 from lawseeker.search.contest import Contest
 from lawseeker.search.edits.proposer import Edits
 
-MOST_RIVALS = 8
-_CANDIDATES = 14
+MOST_RIVALS = 12
+_DISSENTERS = {1: 1, 2: 4, 3: 2}  # for each number of constants
+_CANDIDATES = 12
 _FRONT_SIZE = 12
 _SHORT = 14  # nodes
 _LEAST_ROWS_FOR_DISSENT = 6
@@ -31,7 +33,7 @@ def report(contest: Contest, data: Data) -> tuple[tuple[Model, ...], tuple[Model
     """The rivals and the front, fitted to all of `data` even if the contest ran on a sample."""
     slots = ranked_slots(contest.archive)
     front = [assess(formula_at(contest.archive, slot), contest.scorer, 0) for slot in _front_slots(contest)]
-    tidied = [contest.model_at(slot) for slot in slots[: MOST_RIVALS if contest.is_won else _CANDIDATES]]
+    tidied = [contest.model_at(slot) for slot in slots[: _CANDIDATES // (1 + contest.is_won)]]
     dissenters = _dissenters(contest)
     closest = _distinct([contest.leader, *filter(None, tidied)], data)
     rivals = _distinct([*closest[: MOST_RIVALS - len(dissenters)], *dissenters], data)
@@ -53,9 +55,14 @@ def _distinct(models: Iterable[Model], data: Data) -> list[Model]:
     with np.errstate(all="ignore"):
         for model in sorted(models, key=lambda model: model.description_length):
             values = model.predict(points)
-            if all((np.abs(values - other) > gap).any() for _, other, gap in kept):
+            is_refit = any(_form(model) == _form(other) for other, _, _ in kept)
+            if not is_refit and all((np.abs(values - other) > gap).any() for _, other, gap in kept):
                 kept.append((model, values, _INDISTINCT * model.noise.deviation(values) + 1e-9 * np.abs(values)))
     return [model for model, _, _ in kept[:MOST_RIVALS]]
+
+
+def _form(model: Model) -> Formula:
+    return model.formula.with_constants([1.0] * len(model.formula.constants))
 
 
 def _with_support(rivals: list[Model]) -> tuple[Model, ...]:
@@ -78,9 +85,10 @@ def _dissenters(contest: Contest) -> list[Model]:
         plain.scorer.scatter.costs[ADDITIVE + 1 :] = np.inf
         plain.offer(_short_formulas(contest))
         Edits(plain.archive, plain.scorer, plain.settings, np.random.default_rng(plain.data.digest)).step()
-    best = {len(formula.constants): formula for formula in reversed(_short_formulas(plain))}
-    models = (contest.tidier.tidy(best[count], respell=False) for count in (1, 2, 3) if count in best)
-    return [model for model in models if model and model.formula.columns]
+    short = _short_formulas(plain)
+    chosen = [[each for each in short if len(each.constants) == count][:places] for count, places in _DISSENTERS.items()]
+    models = (assess(simplified(formula), plain.scorer, plain.fit_steps) for formulas in chosen for formula in formulas)
+    return [model for model in models if model and model.formula.columns and plain.settings.permits(model.formula)]
 
 
 def _short_formulas(contest: Contest) -> list[Formula]:
