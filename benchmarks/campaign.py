@@ -6,7 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
-from benchmarks.laws import SUITES, Instrument, Law, read_toml
+from benchmarks.laws import Instrument, Law
+from benchmarks.suites import SUITES, read_toml
 from lawseeker.design.asking import propose
 from lawseeker.design.situation import Goal, Output, Situation
 from lawseeker.design.space import Space

@@ -1,11 +1,8 @@
 """Laws to find, the experiments that measure them, and how a result is judged."""
 
-import csv
-import tomllib
 import zlib
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -62,8 +59,9 @@ class Law:
 
     def has_form_of(self, formula: Formula) -> bool:
         """Whether the formula is short enough, and is solved once its constants are fitted to clean points."""
-        if formula.size > 2 * self.formula.size + 6:
-            return False
+        return formula.size <= 2 * self.formula.size + 6 and self.is_solved_after_refit(formula)
+
+    def is_solved_after_refit(self, formula: Formula) -> bool:
         free = _with_free_numbers(formula)
         inputs = self.sample(FRESH_POINTS, np.random.default_rng(0))
         values, start = self.formula.evaluate(inputs), np.array(free.constants)
@@ -114,5 +112,3 @@ class Instrument:
         with np.errstate(all="ignore"):
             squares = np.mean((formula.evaluate(inputs) - values) ** 2) / np.mean(self.deviation(law, values) ** 2)
         return float(np.nan_to_num(np.sqrt(squares), nan=np.inf))
-
-

@@ -4,9 +4,9 @@ Our runs stop at a cap, so both sides are compared with every count cut to one a
 """
 
 import argparse
+import json
 import subprocess
 import sys
-import json
 from pathlib import Path
 
 import numpy as np

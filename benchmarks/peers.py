@@ -41,7 +41,7 @@ def lawseeker(law: Law, inputs: Floats, labels: Floats, seconds: float) -> Calla
 
 
 def operon(law: Law, inputs: Floats, labels: Floats, seconds: float) -> Callable[[], bool]:
-    """It computes in single precision, so it is judged by form, with its constants refitted in double."""
+    """It computes in single precision, so its constants are refitted in double before it is judged."""
     limit = {"max_time": int(seconds), "generations": 10**6}
     regressor = SymbolicRegressor(
         allowed_symbols=_OPERON_SYMBOLS,
@@ -60,7 +60,7 @@ def operon(law: Law, inputs: Floats, labels: Floats, seconds: float) -> Callable
                 text = regressor.get_model_string(entry["tree"], precision=30, names=list(law.variables))
                 yield simplified(parse(text, list(law.variables)))
 
-    return lambda: any(map(law.has_form_of, formulas()))
+    return lambda: any(map(law.has_form_of if is_noisy(law, inputs, labels) else law.is_solved_after_refit, formulas()))
 
 
 def stackgp(law: Law, inputs: Floats, labels: Floats, seconds: float) -> Callable[[], bool]:

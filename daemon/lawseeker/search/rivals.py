@@ -86,7 +86,9 @@ def _dissenters(contest: Contest) -> list[Model]:
         plain.offer(_short_formulas(contest))
         Edits(plain.archive, plain.scorer, plain.settings, np.random.default_rng(plain.data.digest)).step()
     short = _short_formulas(plain)
-    chosen = [[each for each in short if len(each.constants) == count][:places] for count, places in _DISSENTERS.items()]
+    chosen = [
+        [each for each in short if len(each.constants) == count][:places] for count, places in _DISSENTERS.items()
+    ]
     models = (assess(simplified(formula), plain.scorer, plain.fit_steps) for formulas in chosen for formula in formulas)
     return [model for model in models if model and model.formula.columns and plain.settings.permits(model.formula)]
 
