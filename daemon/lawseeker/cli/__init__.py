@@ -16,6 +16,8 @@ main = Commands(
         **SECTIONS,
         "Results": {
             **SECTIONS["Results"],
+            "report": "lawseeker.cli.pages:report",
+            "dashboard": "lawseeker.cli.pages:dashboard",
         },
         "The daemon": {
             **SECTIONS["The daemon"],

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from lawseeker.cli.pages import REPORT_FILE
 from lawseeker.formula.operators import FUNCTIONS
 from lawseeker_client.cli.options import EXISTING_FILE, POSITIVE, json_option
 from lawseeker_client.cli.progress import COMPILING, SEARCHING, Progress
@@ -15,6 +17,9 @@ from lawseeker_client.files.headers import join_header
 from lawseeker_client.files.problems import name_rows
 from lawseeker_client.files.samples import Samples, choose_samples
 from lawseeker_client.results import Model
+
+if TYPE_CHECKING:
+    from lawseeker.library import Fit
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,7 @@ class Outcome:
 @click.option("--guess", "guesses", multiple=True, metavar="FORMULA", help="One of your own to fit. Repeatable.")
 @click.option("--seconds", type=POSITIVE, default=10, help="The longest that the search may take.")
 @click.option("--seed", type=click.IntRange(0), default=0, help="For the search.")
+@click.option("--report", type=REPORT_FILE, metavar="FILE.html", help="Also write the plots, data and settings.")
 @reads_tables
 @json_option
 def fit(
@@ -49,6 +55,7 @@ def fit(
     guesses: tuple[str, ...],
     seconds: float,
     seed: int,
+    report: Path | None,
     read: Read,
     as_json: bool,
 ) -> None:
@@ -63,18 +70,22 @@ def fit(
     causes = ", ".join(join_header(name, column.unit) for name, column in zip(names, samples.inputs, strict=True))
     effect = join_header(samples.target.name, samples.target.unit)
     remark(f"Fitting {effect} to {causes}, on {counted(len(samples.labels), 'row')}.")
-    outcome = _search(samples, names, guesses, seconds, seed)
+    found = _search(samples, names, guesses, seconds, seed)
+    outcome = _outcome(samples, found)
     if suspects := outcome.models[0].suspects:
         warn(f"Far from the formula and left out of its fit: {name_rows(suspects)}.")
     if as_json:
         show_json(outcome)
-        return
-    say(f"\n{outcome.target} = {outcome.text}", bold=True)
-    say(f"{outcome.message}\n")
-    show_rivals(outcome.models)
+    else:
+        say(f"\n{outcome.target} = {outcome.text}", bold=True)
+        say(f"{outcome.message}\n")
+        show_rivals(outcome.models)
+    if report:
+        settings = {"file": file.name, "target": effect, "inputs": causes, "sigma": sigma, "guesses": guesses}
+        _write_report(report, file.name, samples, found, settings | {"seconds": seconds, "seed": seed})
 
 
-def _search(samples: Samples, names: list[str], guesses: tuple[str, ...], seconds: float, seed: int) -> Outcome:
+def _search(samples: Samples, names: list[str], guesses: tuple[str, ...], seconds: float, seed: int) -> "Fit":
     with Progress("Loading the search", excuse=COMPILING):
         import numpy as np
 
@@ -82,13 +93,12 @@ def _search(samples: Samples, names: list[str], guesses: tuple[str, ...], second
         from lawseeker.formula.parser import parse
         from lawseeker.search.rounds import warm_up
         from lawseeker.search.settings import Settings
-        from lawseeker.study.jobs.models import describe
 
         warm_up()
     try:
         settings = Settings(guesses=tuple(parse(guess, names, free_constants=True) for guess in guesses))
         with Progress(SEARCHING) as progress:
-            found = library.fit(
+            return library.fit(
                 samples.points,
                 samples.labels,
                 names=names,
@@ -100,7 +110,23 @@ def _search(samples: Samples, names: list[str], guesses: tuple[str, ...], second
             )
     except ValueError as error:
         raise click.ClickException(str(error)) from error
-    target, verdict = samples.target.name, found.verdict
+
+
+def _outcome(samples: Samples, found: "Fit") -> Outcome:
+    import numpy as np
+
+    from lawseeker.study.jobs.models import describe
+
+    target, verdict, names = samples.target.name, found.verdict, list(found.names)
     models = [describe(model, names, target, np.array(samples.row_numbers)) for model in found.population.models]
     best = models[0]
     return Outcome(best.formula, best.text, target, names, len(samples.labels), verdict.state, verdict.message, models)
+
+
+def _write_report(path: Path, title: str, samples: Samples, found: "Fit", settings: dict[str, Any]) -> None:
+    with Progress("Drawing the report"):
+        from lawseeker.report.document import write_report
+        from lawseeker.report.table import subject_of_fit
+
+        write_report(path, subject_of_fit(title, samples, found, settings))
+    remark(f"Wrote {path}.")

@@ -1,1 +1,1 @@
-"""Plots, the dashboard and exports."""
+"""The dashboard and the reports. `mirror` and `table` make a `Subject`, and `pages` draws it."""

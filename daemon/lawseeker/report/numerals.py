@@ -1,0 +1,68 @@
+"""Numbers as a page prints them: with a true minus sign and powers of ten."""
+
+import math
+from datetime import datetime
+
+from lawseeker_client.cli import terminal
+
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_PLAIN_POWERS = range(-4, 6)
+_FLOAT_DIGITS = 15
+
+
+def number(value: float, digits: int = terminal.DIGITS) -> str:
+    if not math.isfinite(value):
+        return "–"
+    mantissa, _, exponent = terminal.number(value + 0.0, digits).partition("e")
+    return signed(mantissa) + (f"×{power_of_ten(int(exponent))}" if exponent else "")
+
+
+def with_error(value: float, error: float) -> str:
+    """Both to the second digit of the error, as in 9.812 ± 0.034."""
+    if not error < math.inf:
+        return f"{number(value)}, not determined"
+    if not error:
+        return number(value, _FLOAT_DIGITS)
+    power = magnitude(max(abs(value), error))
+    if power - magnitude(error) >= _FLOAT_DIGITS - 3:
+        return f"{number(value, _FLOAT_DIGITS - 3)} ± {number(error, 1)}"
+    if power in _PLAIN_POWERS and error < 100:
+        power = 0
+    decimals = power - magnitude(error) + 1
+    pair = signed(f"{value / 10.0**power:.{decimals}f} ± {error / 10.0**power:.{decimals}f}")
+    return f"({pair})×{power_of_ten(power)}" if power else pair
+
+
+def percent(share: float) -> str:
+    """Never rounded to certainty."""
+    return "< 1%" if share < 0.01 else "> 99%" if share > 0.99 else f"{share:.0%}"
+
+
+def r_squared(value: float) -> str:
+    """With enough nines to show how far it is from one."""
+    if not value < 1 - 1e-9:
+        return number(value)
+    return number(value, max(3, 1 - magnitude(1 - value))) if math.isfinite(value) else "–"
+
+
+def moment(seconds: float) -> str:
+    """In this computer's time zone."""
+    return f"{datetime.fromtimestamp(seconds):%Y-%m-%d %H:%M:%S}"
+
+
+def magnitude(value: float) -> int:
+    """The power of ten of the first digit."""
+    return math.floor(math.log10(max(abs(value), 1e-300)))
+
+
+def is_plain(value: float) -> bool:
+    """Whether it reads well without a power of ten."""
+    return magnitude(value) in _PLAIN_POWERS
+
+
+def power_of_ten(exponent: int) -> str:
+    return "10" + str(exponent).translate(_RAISED)
+
+
+def signed(digits: str) -> str:
+    return digits.replace("-", "−")

@@ -1,0 +1,1 @@
+"""The views of a result, each a function that returns charts."""

@@ -1,0 +1,104 @@
+"""What the formulas say along each variable, while the others are held."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lawseeker.fitting.prediction import Prediction, predict
+from lawseeker.formula.arrays import Floats
+from lawseeker.report.axes import Axis
+from lawseeker.report.chart import Chart
+from lawseeker.report.plots.labels import Labels
+from lawseeker.report.subject import Quantity
+
+_STEPS = 240
+_POLE_SHARE = 2  # per cent of a curve at either end of its values, which may run off the chart
+_MOST_PENDING = 12  # more lines would hide the curves
+
+
+class Slices(NamedTuple):
+    charts: list[Chart]
+    held: Floats  # the point that they all pass through
+
+
+def slices(labels: Labels, through_next: bool) -> Slices:
+    """Through the middle of the space, or through the next point or else the latest pending one."""
+    subject, held = labels.subject, _middle(labels)
+    if through_next:
+        upcoming = subject.next_point or (subject.pending[-1].point if subject.pending else {})
+        held = np.array([upcoming.get(name, middle) for name, middle in zip(subject.names, held, strict=True)])
+    return Slices([_slice(labels, held, column) for column in range(len(held))], held)
+
+
+def _slice(labels: Labels, held: Floats, column: int) -> Chart:
+    subject, models, axis = labels.subject, labels.result.models, labels.axis(column)
+    name, values = subject.names[column], _spread(axis, labels.extent(column), _STEPS)
+    points = _along(held, column, values)
+    prediction, moved = predict(models, points), _moved_labels(labels, held, column)
+    remark = "" if column in labels.leader.formula.columns else f"{name} is not in the leading formula"
+    chart = Chart(axis, _height(labels.output, prediction, moved[labels.trusted]), remark)
+    chart.band(values, prediction.low, prediction.high, "interval")
+    chart.band(values, prediction.law_low, prediction.law_high, "interval law")
+    for rank in range(len(models), 1, -1):
+        chart.line(values, models[rank - 1].predict(points), f"rival rank{rank}")
+    chart.line(values, prediction.value, "rank1")
+    for trial in subject.pending[-_MOST_PENDING:]:
+        chart.upright(trial.point.get(name, np.nan), "pending")
+    chart.upright((subject.next_point or {}).get(name, np.nan), "next")
+    labels.draw(chart, labels.inputs[:, column], moved)
+    return chart
+
+
+def _middle(labels: Labels) -> Floats:
+    """A short number near the middle of each range. Under constraints, the nearest label, which is known to be real."""
+    axes = [labels.axis(column) for column in range(labels.inputs.shape[1])]
+    if labels.subject.settings.get("constraints") and len(labels):
+        distances = sum((axis.share(values) - 0.5) ** 2 for axis, values in zip(axes, labels.inputs.T, strict=True))
+        return np.array(labels.inputs[np.argmin(distances)])
+    return np.array([_central_value(*pair) for pair in zip(labels.subject.variables, axes, strict=True)])
+
+
+def _central_value(variable: Quantity, axis: Axis) -> float:
+    if variable.is_listed:
+        return variable.allowed[len(variable.allowed) // 2]
+    centre = _spread(axis, np.array([axis.low, axis.high]), 3)[1]
+    roundings = [0.0, *(float(f"{centre:.{digits}g}") for digits in range(1, 18))]
+    return next(value for value in roundings if abs(axis.share(value) - 0.5) < 0.03)
+
+
+def _spread(axis: Axis, extent: Floats, count: int) -> Floats:
+    low, high = (extent.min(), extent.max()) if len(extent) and np.ptp(extent) else (axis.low, axis.high)
+    return np.geomspace(low, high, count) if axis.scale == "log" else np.linspace(low, high, count)
+
+
+def _along(held: Floats, column: int, values: Floats) -> Floats:
+    points = np.tile(held, (len(values), 1))
+    points[:, column] = values
+    return points
+
+
+def _moved_labels(labels: Labels, held: Floats, column: int) -> Floats:
+    """Each label as if it had been measured on the slice. Its residual keeps its size in units of the noise."""
+    if len(held) == 1:
+        return labels.measured
+    on_slice, noise = labels.leader.predict(_along(held, column, labels.inputs[:, column])), labels.leader.noise
+    stretch = np.nan_to_num(noise.deviation(on_slice) / noise.deviation(labels.predicted), nan=1, posinf=1)
+    return on_slice + stretch * (labels.measured - labels.predicted)
+
+
+def _height(output: Quantity, prediction: Prediction, moved: Floats) -> Axis:
+    """Room for the leader and the labels, and for as much of the interval as leaves those readable."""
+    curve = _without_poles(prediction.value)
+    output = output._replace(log=Axis.of(output, curve).scale == "log")
+    needed = np.concatenate([curve, moved])
+    limits = np.concatenate([_without_poles(prediction.low), _without_poles(prediction.high)])
+    near = np.abs(Axis.of(output, needed).share(limits) - 0.5) < 1.2
+    return Axis.of(output, np.concatenate([needed, limits[near]]))
+
+
+def _without_poles(curve: Floats) -> Floats:
+    defined = curve[np.isfinite(curve)]
+    if not len(defined):
+        return defined
+    low, high = np.percentile(defined, [_POLE_SHARE, 100 - _POLE_SHARE])
+    return defined[(defined >= low - (high - low)) & (defined <= high + (high - low))]

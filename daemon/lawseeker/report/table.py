@@ -1,0 +1,39 @@
+"""A fitted table as the subject of a report. Its rows take the place of trials."""
+
+from typing import Any
+
+from lawseeker.library import Fit
+from lawseeker.report.subject import Quantity, Result, Subject
+from lawseeker.report.trials import Trials
+from lawseeker_client.files.samples import Samples
+from lawseeker_client.files.writer import Rows
+from lawseeker_client.results import Trial
+
+
+def subject_of_fit(title: str, samples: Samples, fit: Fit, settings: dict[str, Any]) -> Subject:
+    """`settings` are those of the fit, seed included."""
+    variables = [Quantity(name, column.unit) for name, column in zip(fit.names, samples.inputs, strict=True)]
+    output = Quantity(samples.target.name, samples.target.unit)
+    records = list(zip(samples.row_numbers, samples.points, samples.labels, samples.sigmas, strict=True))
+    trials = Trials(fit.names, [output.name])
+    trials.update(
+        [
+            _trial(row, dict(zip(fit.names, point, strict=True)), output.name, label, sigma)
+            for row, point, label, sigma in records
+        ]
+    )
+    suspects = frozenset(samples.row_numbers[row] for row in fit.best.suspects)
+    population, verdict = fit.population, fit.verdict
+    result = Result(output, verdict.state, verdict.message, population.models, population.front, suspects)
+
+    def rows() -> Rows:
+        width = len(variables) + 1 + any(samples.sigmas)
+        yield [*(variable.header for variable in variables), output.header, "sigma"][:width]
+        yield from ([*point, label, sigma][:width] for _, point, label, sigma in records)
+
+    return Subject(title, variables, [output], [result], trials, suspects, settings, rows)
+
+
+def _trial(row: int, point: dict[str, float], output: str, label: float, sigma: float | None) -> Trial:
+    sigmas = {output: sigma} if sigma else {}
+    return Trial(row, "labelled", point, label, {output: label}, sigmas, False, [], "", None, None, None, None, None)
