@@ -25,15 +25,20 @@ def test_a_round_survives_the_death_of_a_cluster_worker(tmp_path):
         ThreadPoolExecutor(1) as caller,
     ):
         pids = dask.run(os.getpid)
-        study = client.create_study("cluster", {"x": (0, 1)}, round_seconds=1, idle_seconds=0)
+        study = client.create_study("cluster", {"x": (0, 1)}, round_seconds=0.3, idle_seconds=0)
         while client.health().ready_workers < 2:
             time.sleep(0.05)
-        for nanny in cluster.workers.values():
-            nanny.process.on_exit = lambda _: None  # no replacement: the survivor must do it
-        study.tell_many(rows)
-        status = caller.submit(study.status)
-        while not (busy := [worker for worker, tasks in dask.processing().items() if tasks]):
+        doomed, survivor = pids.values()
+        for pid in doomed, survivor:
+            os.kill(pid, signal.SIGSTOP)  # so that the round is certain to be under way at the kill
+        try:
+            study.tell_many(rows)
+            status = caller.submit(study.status)
+            while sum(map(len, dask.processing().values())) < 2 and not status.done():
+                time.sleep(0.01)
             assert not status.done()
-        os.kill(pids[busy[0]], signal.SIGKILL)
+        finally:
+            os.kill(doomed, signal.SIGKILL)
+            os.kill(survivor, signal.SIGCONT)
         assert status.result().current and status.result().candidates > 0
         assert client.health().workers == 2 and study.models()

@@ -66,8 +66,11 @@ def test_a_full_disk_gives_errors_until_there_is_room(own_daemon):
         assert [trial.value for trial in study.trials()] == [1, 4]
 
 
-def test_a_dead_or_hung_worker_is_replaced_and_none_outlives_the_daemon(tmp_path):
-    with PrivateDaemon(tmp_path, worker_timeout=5) as daemon, daemon.client() as client:
+def test_a_dead_or_hung_worker_is_replaced_and_none_outlives_the_daemon(tmp_path, client, name):
+    rehearsal = client.create_study(name, {"x": (1, 5)}, round_steps=1)  # no compilation may count as a hang below
+    rehearsal.tell_many(ROWS[:3])
+    rehearsal.ask()
+    with PrivateDaemon(tmp_path, worker_timeout=4) as daemon, daemon.client() as client:
         study = client.create_study("lost", {"x": (1, 5)}, round_seconds=0.2, idle_seconds=0)
         study.tell_many(ROWS[:1])
         study.status()

@@ -15,6 +15,7 @@ _LONGEST_BURST = 1.0
 _IDLE_DELAY = 0.25  # a quick simulator's next label comes sooner, and should not have to interrupt a search
 _LONGEST_IDLE_ROUND = 30.0
 _SAFETY = 0.03  # the share of `round_seconds` held back for a search that ends a step late
+_OVERHEAD_A_TRIAL = 5e-6  # seconds, to go by when a bulk tell has outdated the last measurement
 _LEAST_SEARCH = 0.3  # the share of `round_seconds` that the search gets however slow the rest is
 
 
@@ -87,7 +88,8 @@ class Lane:
             self._idle_rounds += 1
             seconds = min(seconds * 2 ** min(self._idle_rounds, 20), _LONGEST_IDLE_ROUND, self._idle_left(now))
         else:
-            seconds = max((1 - _SAFETY) * seconds - 1.25 * self.overhead, _LEAST_SEARCH * seconds)
+            overhead = max(1.25 * self.overhead, _OVERHEAD_A_TRIAL * len(study.table))
+            seconds = max((1 - _SAFETY) * seconds - overhead, _LEAST_SEARCH * seconds)
         snapshot = study.snapshot() if self.draft is None else study.snapshot()._replace(populations=self.draft)
         return Job(snapshot, study.version, study.findings.rounds, seconds, study.current)
 

@@ -61,6 +61,8 @@ class Scheduler:
             self._assign()
 
     def _assign(self) -> None:
+        if self._tasks.stopping.is_set():
+            return
         now = time.monotonic()
         wishes = {lane: wish for lane in self._awake if not lane.round and (wish := lane.wish(now))}
         self._awake = {lane for lane in self._awake if lane.round or lane in wishes}

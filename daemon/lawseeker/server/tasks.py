@@ -23,6 +23,7 @@ class Tasks:
         return task
 
     async def end(self) -> None:
+        self.stopping.set()
         while self._running:
             for task, cancellable in self._running.items():
                 if cancellable:

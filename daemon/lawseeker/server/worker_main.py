@@ -20,8 +20,8 @@ def perform(function: str, arguments: tuple[Any, ...]) -> tuple[Any, str | None]
         return pkgutil.resolve_name(f"lawseeker.study.jobs.{function}")(*arguments), None
     except LawseekerError as error:
         return error, None
-    except Exception as fault:
-        message = f"the computation failed ({fault!s:.200}). The labels are safe: see the daemon's log"
+    except Exception:
+        message = "the computation met a fault. The labels are safe: please report it, with the daemon's log"
         return WorkerFailed(message), traceback.format_exc()
 
 

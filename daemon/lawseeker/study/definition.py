@@ -1,4 +1,4 @@
-"""What a study is: its variables, outputs and options. `setup.py` checks what takes the engine to check."""
+"""What a study is: its variables, outputs and options. `jobs/setup.py` checks what takes the engine to check."""
 
 import keyword
 import unicodedata

@@ -2,8 +2,6 @@
 
 import importlib
 
-from lawseeker.search.rounds import warm_up
-
 
 def for_queries() -> None:
     importlib.import_module("lawseeker.study.jobs.models")
@@ -11,4 +9,4 @@ def for_queries() -> None:
 
 def for_rounds() -> None:
     importlib.import_module("lawseeker.study.jobs.rounds")
-    warm_up()
+    importlib.import_module("lawseeker.search.rounds").warm_up()
