@@ -56,6 +56,11 @@ def megabytes(daemon: PrivateDaemon) -> float:
     return sum(process.memory_info().rss for process in processes(daemon)) / 1e6
 
 
+def proportional_megabytes(daemon: PrivateDaemon) -> float:
+    """The same with each shared page divided among its users, as Linux reports it."""
+    return sum(process.memory_full_info().pss for process in processes(daemon)) / 1e6
+
+
 def print_table(header: list[str], rows: list[list[object]]) -> None:
     for row in (header, ["---"] * len(header), *rows):
         print("| " + " | ".join(map(str, row)) + " |")

@@ -18,9 +18,11 @@ from benchmarks.service.bench import (
     measure,
     megabytes,
     print_table,
+    proportional_megabytes,
     seeded_study,
     warm_daemon,
 )
+from lawseeker.server.private import PrivateDaemon
 
 
 def milliseconds(action: Callable[[], object], repeats: int) -> list[float]:
@@ -62,11 +64,15 @@ def optuna_times(repeats: int) -> list[float]:
         return milliseconds(ask_and_tell, repeats)
 
 
+def memory(daemon: PrivateDaemon) -> str:
+    return f"{megabytes(daemon):.0f} MB resident, {proportional_megabytes(daemon):.0f} MB proportional"
+
+
 def start_up() -> list[list[object]]:
     with warm_daemon() as (daemon, client):
         study = seeded_study(client, "start", 20, idle_seconds=0)
         study.ask_batch(2)
-        after_search = megabytes(daemon)
+        after_search = memory(daemon)
         daemon.stop()
         started = time.perf_counter()
         daemon.start()
@@ -81,8 +87,8 @@ def start_up() -> list[list[object]]:
             ["Warm start, to the first reply", f"{answering:.2f} s"],
             ["Warm start, to a worker with its kernels loaded", f"{searching:.2f} s"],
             ["`lawseeker status`, median", f"{statistics.median(status) / 1000:.2f} s"],
-            ["Idle daemon with one worker, after a start", f"{megabytes(daemon):.0f} MB"],
-            ["Idle daemon with one worker, after a search", f"{after_search:.0f} MB"],
+            ["Idle daemon with one worker, after a start", memory(daemon)],
+            ["Idle daemon with one worker, after a search", after_search],
         ]
 
 

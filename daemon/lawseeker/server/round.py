@@ -16,7 +16,8 @@ _SECONDS_A_STEP = 2.0  # far more than a step takes
 class Concluded(NamedTuple):
     findings: Findings
     plan: list[Planned]
-    overhead: float  # seconds that the round took beyond its search
+    seconds: float
+    overhead: float  # the part of those beyond the search
 
 
 class Round:
@@ -24,6 +25,7 @@ class Round:
 
     def __init__(self, job: Job, workers: list[Worker], release: Callable[[Worker], None]) -> None:
         self.job = job
+        self.leader = workers[0]
         self._workers, self._release = workers, release
         self._stops: list[asyncio.Future[None]] = [asyncio.get_running_loop().create_future() for _ in workers]
         self._held = set(range(len(workers)))
@@ -44,8 +46,6 @@ class Round:
 
     async def run(self, progress: dict[str, list[Milestone]]) -> Concluded | Searched:
         """Returns the leader's search alone if the round was given up. The caller releases the leader."""
-        leader = self._workers[0]
-        await leader.run()
         started = time.monotonic()
         outcomes = await asyncio.gather(*map(self._search, range(len(self._workers))), return_exceptions=True)
         if isinstance(outcomes[0], BaseException):
@@ -55,8 +55,9 @@ class Round:
         searching = min(time.monotonic() - started, self.job.seconds)
         islands = [outcome for outcome in outcomes if isinstance(outcome, Searched)]
         job = self.job._replace(snapshot=self.job.snapshot._replace(populations={}))
-        findings, plan = await leader.run(Task("rounds:conclude", (job, islands, progress)))
-        return Concluded(findings, plan, time.monotonic() - started - searching)
+        findings, plan = await self.leader.run(Task("rounds:conclude", (job, islands, progress)))
+        seconds = time.monotonic() - started
+        return Concluded(findings, plan, seconds, seconds - searching)
 
     async def _search(self, island: int) -> Searched:
         definition, worker = self.job.snapshot.definition, self._workers[island]

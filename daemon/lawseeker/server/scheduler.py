@@ -89,29 +89,29 @@ class Scheduler:
         workers = [self.free.pop()]
         while len(workers) <= spare and self.free[-1].ready and not lane.study.header.definition.round_steps:
             workers.append(self.free.pop())
-        now = time.monotonic()
-        lane.round = Round(lane.next_job(now), workers, self._release)
-        if wish.urgency < Urgency.IDLE:
-            self.queue_seconds.append(now - wish.due)
-        self._tasks.start(self._run(lane, lane.round, workers[0], lane.study.plan_epoch))
+        lane.round = Round(lane.next_job(time.monotonic()), workers, self._release)
+        self._tasks.start(self._run(lane, lane.round, wish, lane.study.plan_epoch))
 
-    async def _run(self, lane: Lane, running: Round, leader: Worker, plan_epoch: int) -> None:
-        study, started, failure = lane.study, time.monotonic(), None
+    async def _run(self, lane: Lane, running: Round, wish: Wish, plan_epoch: int) -> None:
+        study, failure = lane.study, None
         try:
+            await running.leader.run()  # its warm-up counts as time in the queue
+            if not running.job.idle:
+                self.queue_seconds.append(time.monotonic() - wish.due)
             outcome = await running.run({output: found.progress for output, found in study.findings.outputs.items()})
         except LawseekerError as error:
             log.error("round_failed", extra={"study": study.header.name, "cause": error.message})
             failure, lane.failed_version, lane.draft = error, running.job.version, {}
         else:
             if isinstance(outcome, Concluded):
-                self._publish(lane, running, outcome, plan_epoch, time.monotonic() - started)
+                self._publish(lane, running, outcome, plan_epoch)
             else:
                 lane.draft = outcome.populations
         lane.end_round(failure)
-        self._release(leader)
+        self._release(running.leader)
 
-    def _publish(self, lane: Lane, running: Round, outcome: Concluded, plan_epoch: int, seconds: float) -> None:
-        study, findings = lane.study, outcome.findings
+    def _publish(self, lane: Lane, running: Round, outcome: Concluded, plan_epoch: int) -> None:
+        study, findings, seconds = lane.study, outcome.findings, outcome.seconds
         total = study.findings.candidates + findings.candidates
         study.publish(replace(findings, candidates=total), outcome.plan, plan_epoch)
         lane.draft, lane.overhead = None, outcome.overhead
