@@ -101,7 +101,7 @@ def _learn(tree: Floats, data: Floats, stack: Floats, learning: Learning, stream
             for axis, leaf in enumerate(leaves):
                 if stage == 0 and member > 0:  # he starts the swarm near the genotype, not all over the box
                     herd.trials[member, axis] = tree[leaf] + uniform(stream, -NEIGHBOURHOOD, NEIGHBOURHOOD)
-                trial[leaf] = herd.trials[member, axis]
+                trial[leaf] = np.rint(herd.trials[member, axis]) if discrete else herd.trials[member, axis]
             herd.trial_costs[member] = _error(trial, data, stack)
         best = accept(herd, len(leaves), stage)
     for axis, leaf in enumerate(leaves):

@@ -1,6 +1,7 @@
 """Every small expression in the variables, the cheapest first, as its values on some rows. Equal ones are kept once."""
 
 import itertools
+import weakref
 from collections.abc import Iterator, Sequence
 from enum import IntFlag
 from typing import NamedTuple
@@ -78,7 +79,7 @@ class Bank:
         self._values[0], self._notes[0] = 1.0, (0, Kind.MONOMIAL, 0, _MONOMIAL, 0, 0, 0)
         self._size = 1
         self._tape = new_tape()
-        self._growth = self._enumerate()
+        self._growth = Bank._enumerate(weakref.proxy(self))  # a cycle would hold all this memory until a collection
 
     def __len__(self) -> int:
         return self._size
@@ -171,7 +172,7 @@ class Bank:
         for field, column in enumerate((*fields, 0)):
             notes[:, field] = column
         if len(self._seen) < 2 * (needed := min(self._size + len(values), len(self._values))):
-            self._seen = np.zeros(4 << needed.bit_length(), np.uint64)
+            self._seen = np.zeros(2 << needed.bit_length(), np.uint64)
             _keep_new(self.values[1:], self._notes[1:], self._values, self._notes, 1, self._seen)
         self._size = _keep_new(values, notes, self._values, self._notes, self._size, self._seen)
         return int(values.size)

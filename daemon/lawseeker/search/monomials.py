@@ -4,9 +4,10 @@ import functools
 import itertools
 import math
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Floats, Ints
@@ -17,7 +18,7 @@ _MOST_BITS = 40
 
 
 class Lattice(NamedTuple):
-    exponents: Floats  # one row for each monomial; the first is the empty product
+    exponents: NDArray[Any]  # single precision; one row for each monomial; the first is the empty product
     costs: Ints  # in bits, ascending
 
 
@@ -35,7 +36,7 @@ def lattice(variables: int, count: int, bits_per_factor: float = 0) -> Lattice:
             blocks.append(block.reshape(-1, variables)[:room])
             costs.append(cost)
             room -= len(blocks[-1])
-    return Lattice(np.concatenate(blocks).astype(float), np.repeat(costs, [len(block) for block in blocks]))
+    return Lattice(np.concatenate(blocks), np.repeat(costs, [len(block) for block in blocks]))
 
 
 @functools.cache

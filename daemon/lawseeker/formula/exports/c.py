@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from lawseeker.formula import operators as op
 from lawseeker.formula.exports.identifiers import ascii_name, distinct_names, function_name
-from lawseeker.formula.exports.notation import Notation, Term
 from lawseeker.formula.formula import Formula
+from lawseeker.formula.notation import Notation, Term
 from lawseeker.formula.tree import Node
 
 _KEYWORDS = """

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 
 from lawseeker.formula import operators as op
 from lawseeker.formula.exports.identifiers import greek_name
-from lawseeker.formula.exports.notation import ATOM, POWER, PRODUCT, Notation, Term
 from lawseeker.formula.formula import Formula
+from lawseeker.formula.notation import ATOM, POWER, PRODUCT, Notation, Term
 from lawseeker.formula.printer import rounded
 from lawseeker.formula.tree import Node
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from lawseeker.formula.exports.identifiers import function_name, python_names
-from lawseeker.formula.exports.notation import Notation, Term
 from lawseeker.formula.formula import Formula
+from lawseeker.formula.notation import Notation, Term
 
 _FUNCTIONS = {"asin": "arcsin", "acos": "arccos", "atan": "arctan"}
 

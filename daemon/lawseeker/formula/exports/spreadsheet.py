@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from string import ascii_uppercase
 
-from lawseeker.formula.exports.notation import Notation, Term
 from lawseeker.formula.formula import Formula
+from lawseeker.formula.notation import Notation, Term
 
 _CELLS = [f"{first}{second}2" for first in ("", *ascii_uppercase) for second in ascii_uppercase]
 

@@ -8,8 +8,8 @@ from typing import Any
 
 from lawseeker.formula import operators as op
 from lawseeker.formula.exports.identifiers import python_names
-from lawseeker.formula.exports.notation import Notation, Term
 from lawseeker.formula.formula import Formula
+from lawseeker.formula.notation import Notation, Term
 from lawseeker.formula.tree import Node
 
 _LARGEST_NUMERATOR, _LARGEST_DENOMINATOR = 10**6, 9

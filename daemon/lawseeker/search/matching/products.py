@@ -35,7 +35,7 @@ _TRANSFORMS = [
 ]
 _POWERS = np.array([1, -1, 2, -2, 0.5, -0.5, 3, -3, -1.5])
 _POWER_BITS = np.array([0, 0, 2, 2, 2, 2, 5, 5, 5])
-_LARGEST_TABLE = 300_000
+_LARGEST_TABLE = 2**18
 _MOST_PARTNERS = 20_000
 _LOOKUPS_PER_UNIT = 4  # a lookup is this much quicker than the unit of work
 _MATCHES = 6
@@ -61,7 +61,7 @@ class ProductMatcher:
         if self._freedom < (1 if self._free_exponents else 2) or not self._targets:
             return
         frame = self._frame()
-        factors = self._factor_keys(frame, min(work // 8, 2 * len(self._bank)))
+        factors = self._factor_keys(frame, min(work // 8, len(self._bank) + _MOST_PARTNERS))
         size = min(len(self._bank), _LARGEST_TABLE)
         if self._free_exponents:
             keys = Keys(factors.points[:size], factors.costs[:size])

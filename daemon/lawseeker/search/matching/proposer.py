@@ -1,6 +1,7 @@
 """Runs the matchers on a growing bank: each depth has four times the work of the last."""
 
 import itertools
+import weakref
 from collections.abc import Iterator
 
 import numpy as np
@@ -22,8 +23,8 @@ LEAST_ROWS = 3
 _MATCHERS: tuple[type[ProductMatcher | SumMatcher], ...] = (ProductMatcher, SumMatcher)
 _MOST_ROWS = 24
 _FIRST_BANK = 2000
-_LARGEST_BANK = 1_000_000
-_MOST_VALUES = 12_000_000  # in the bank, which bounds the memory
+_LARGEST_BANK = 600_000
+_MOST_VALUES = 7_000_000  # in the bank, which bounds the memory
 _WORK_PER_ENTRY = 30
 _WORK_PER_MATCH = 30_000
 _DEEPEST = 7
@@ -41,7 +42,8 @@ class Matching:
         self.depth = depth
         self.candidates = 0
         self._seen: set[Node] = set()
-        self._parts = self._deepen() if len(chosen) >= LEAST_ROWS else iter(())
+        # A cycle would hold the bank's memory until a collection.
+        self._parts = Matching._deepen(weakref.proxy(self)) if len(chosen) >= LEAST_ROWS else iter(())
 
     def step(self) -> list[Formula]:
         """Ends early at an exact match, which may well end the round."""
