@@ -70,7 +70,7 @@ def test_a_crowd_stays_small_and_keeps_its_outlier():
     xs, ys = np.random.default_rng(0).normal(size=(2, 100_000))
     xs[5], ys[5] = 50, -50
     chart = Chart(Axis("x", None, -50, 50, "linear"), Axis("y", None, -50, 50, "linear"))
-    chart.dots(xs, ys, "label", [])
+    chart.cloud(xs, ys, "label")
     cells = re.findall(r"M(\d+) (\d+)h0", chart.__html__())
     assert len(cells) < 200
     assert sum(int(x) > 250 and int(y) > 180 for x, y in cells) == 1

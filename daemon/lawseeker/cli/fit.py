@@ -74,15 +74,15 @@ def fit(
     outcome = _outcome(samples, found)
     if suspects := outcome.models[0].suspects:
         warn(f"Far from the formula and left out of its fit: {name_rows(suspects)}.")
-    if as_json:
-        show_json(outcome)
-    else:
-        say(f"\n{outcome.target} = {outcome.text}", bold=True)
-        say(f"{outcome.message}\n")
-        show_rivals(outcome.models)
     if report:
         settings = {"file": file.name, "target": effect, "inputs": causes, "sigma": sigma, "guesses": guesses}
         _write_report(report, file.name, samples, found, settings | {"seconds": seconds, "seed": seed})
+    if as_json:
+        show_json(outcome)
+        return
+    say(f"\n{outcome.target} = {outcome.text}", bold=True)
+    say(f"{outcome.message}\n")
+    show_rivals(outcome.models)
 
 
 def _search(samples: Samples, names: list[str], guesses: tuple[str, ...], seconds: float, seed: int) -> "Fit":

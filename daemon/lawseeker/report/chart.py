@@ -1,4 +1,4 @@
-"""A chart as SVG. Style comes from classes alone, and the size of the markup does not grow with the data."""
+"""A chart as SVG. Its style comes from classes alone, which lets a page forbid inline styles."""
 
 from collections.abc import Iterable
 from itertools import compress
@@ -11,18 +11,17 @@ from lawseeker.formula.arrays import Flags, Floats
 from lawseeker.report.axes import Axis, Ticks
 
 WIDTH, HEIGHT = 340, 236
-MOST_SINGLE_DOTS = 300
 
 _TOP, _BOTTOM, _RIGHT = 8, 40, 14
 _LETTER = 7  # the width of a digit
 _LONGEST_TITLE = 36
 _CELL = 3
-_SHADES = (1, 2, 4, 8, 16)  # dots in a cell
+_SHADES = (0, 1 / 12, 1 / 6, 1 / 3, 2 / 3)  # of the fullest cell
 _TIP = Markup("<title>{}</title>")
 
 
 class Chart:
-    """Crowds of dots lie under the curves, and single dots on top. A mark's `kind` is a class of the style sheet."""
+    """Clouds lie under the curves, and single dots on top. A mark's `kind` is a class of the style sheet."""
 
     def __init__(self, x: Axis, y: Axis, remark: str = "") -> None:
         self.x, self.y, self.remark = x, y, remark
@@ -48,19 +47,28 @@ class Chart:
         self.line([x, x], [self.y.low, self.y.high], kind)
 
     def dots(self, xs: ArrayLike, ys: ArrayLike, kind: str, tips: Iterable[str]) -> None:
-        """A dot that is off the scale becomes an arrow at the edge. The `tips` of a crowd are never read."""
+        """A dot that is off the scale becomes an arrow at the edge."""
         exact = self._place(xs, ys)
         spots = exact.clip(0, [self._width, self._height])
         defined: Flags = np.isfinite(exact.sum(axis=1))
-        if len(spots) > MOST_SINGLE_DOTS:
-            self._cloud(spots[defined], kind)
-            return
         directions = np.sign(exact - spots)[:, 1]
         for (x, y), beyond, tip in compress(zip(spots.tolist(), directions, tips, strict=True), defined.tolist()):
             tag, shape = "circle", f'cx="{x:.1f}" cy="{y:.1f}" r="{3.2 if len(spots) < 100 else 2.4}"'
             if beyond:
                 tag, shape = "path", f'd="M{x:.1f} {y:.1f}l4.5 {-8 * beyond:.0f}h-9z"'
             self._dots.append(f'<{tag} class="dot {kind}" {shape}>{_TIP.format(tip)}</{tag}>')
+
+    def cloud(self, xs: ArrayLike, ys: ArrayLike, kind: str) -> None:
+        """One dot for each occupied cell, darker where more fall in it. Unlike a sample, this keeps every outlier."""
+        spots = self._place(xs, ys).clip(0, [self._width, self._height])
+        columns, rows = np.rint(spots[np.isfinite(spots.sum(axis=1))] / _CELL).astype(int).T
+        counts = np.bincount(columns * HEIGHT + rows)
+        cells = np.flatnonzero(counts)
+        shades = np.searchsorted(_SHADES, counts[cells] / counts.max(initial=4), "right")
+        for shade in np.unique(shades):
+            corners = _CELL * np.column_stack(np.divmod(cells[shades == shade], HEIGHT))
+            outline = "".join(f"M{x} {y}h0" for x, y in corners.tolist())
+            self._clouds.append(_path(outline, f"cloud {kind} shade{shade}"))
 
     def __html__(self) -> str:
         x_ticks = self._x_ticks()
@@ -94,17 +102,6 @@ class Chart:
 
     def _place(self, xs: ArrayLike, ys: ArrayLike) -> Floats:
         return np.column_stack([self._width * self.x.share(xs), self._height * (1 - self.y.share(ys))])
-
-    def _cloud(self, spots: Floats, kind: str) -> None:
-        """One dot for each occupied cell, darker where more fall in it. Unlike a sample, this keeps every outlier."""
-        columns, rows = np.rint(spots / _CELL).astype(int).T
-        counts = np.bincount(columns * HEIGHT + rows)
-        cells = np.flatnonzero(counts)
-        shades = np.searchsorted(_SHADES, counts[cells] / max(1, counts.max(initial=0) / 32), "right").clip(1)
-        for shade in np.unique(shades):
-            corners = _CELL * np.column_stack(np.divmod(cells[shades == shade], HEIGHT))
-            outline = "".join(f"M{x} {y}h0" for x, y in corners.tolist())
-            self._clouds.append(_path(outline, f"cloud {kind} shade{shade}"))
 
 
 def _runs(points: Floats) -> list[Floats]:

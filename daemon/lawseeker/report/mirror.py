@@ -63,8 +63,7 @@ class Mirror:
 
 
 def _variable(name: str, fields: dict[str, Any]) -> Quantity:
-    bounds = [bound for bound in (fields["low"], fields["high"]) if bound is not None]
-    allowed = sorted(fields["values"] or bounds)
+    allowed = sorted(fields["values"] or [fields["low"], fields["high"]])
     return Quantity(name, fields["unit"], allowed, bool(fields["values"]), fields["scale"] == "log")
 
 

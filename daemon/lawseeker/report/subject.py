@@ -17,7 +17,7 @@ class Quantity(NamedTuple):
 
     name: str
     unit: str | None = None
-    allowed: Sequence[float] = ()  # its two bounds or its only values, where it has any
+    allowed: Sequence[float] = ()  # a study's variable has two bounds, or a list of values
     is_listed: bool = False  # it takes no value between those
     log: bool | None = None  # None leaves the scale of its axis to the data
 

@@ -41,13 +41,15 @@ def residuals(labels: Labels) -> Residuals:
     errors, has_sigmas = factors * (labels.measured - labels.predicted), not np.isnan(labels.sigmas).all()
     is_even = not (has_sigmas or (noise.additive if is_relative else noise.relative))
     has_band, has_bars = is_measured and is_even and not labels.leader.exact, has_sigmas and not labels.are_crowded
-    band = 2 * (100 * noise.relative if is_relative else noise.additive) if has_band else 0.0
-    reach = np.abs(errors[labels.trusted & np.isfinite(errors)]).max(initial=1.2 * band)
+    band = 2 * (100 * noise.relative if is_relative else noise.additive)
+    extents = np.abs(errors) + (np.nan_to_num(factors * labels.sigmas) if has_bars else 0)
+    reach = extents[labels.trusted & np.isfinite(extents)].max(initial=1.2 * band * is_measured)
     height = Axis.of(Quantity("residual", "%" if is_relative else labels.output.unit), [-reach, reach])
 
     def against(axis: Axis, values: Floats) -> Chart:
         chart, ends = Chart(axis, height), [axis.low, axis.high]
-        chart.band(ends, [-band] * 2, [band] * 2, "noise")
+        if has_band:
+            chart.band(ends, [-band] * 2, [band] * 2, "noise")
         chart.line(ends, [0, 0], "guide")
         if has_bars:
             chart.bars(values, errors, factors * labels.sigmas)

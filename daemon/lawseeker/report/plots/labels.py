@@ -3,15 +3,16 @@
 import functools
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from lawseeker.formula.arrays import Floats
 from lawseeker.report.axes import Axis
-from lawseeker.report.chart import MOST_SINGLE_DOTS, Chart
+from lawseeker.report.chart import Chart
 from lawseeker.report.numerals import number
 from lawseeker.report.subject import Result, Subject
 
 _TIP_VARIABLES = 12
+_DOTS_IN_A_CHART = 300
+_DOTS_IN_A_VIEW = 2000  # which has a chart for each variable
 
 
 class Labels:
@@ -28,6 +29,7 @@ class Labels:
         self.measured, self.sigmas = labels[rows], trials.sigmas(self.output.name)[rows]
         self.predicted = self.leader.predict(self.inputs)
         self.trusted = ~np.isin(self.ids, list(result.suspects))
+        self._most_dots = min(_DOTS_IN_A_CHART, _DOTS_IN_A_VIEW // len(subject.variables))
         self._tip = functools.cache(self._describe)  # every plot has the same ones
 
     def __len__(self) -> int:
@@ -35,7 +37,7 @@ class Labels:
 
     @property
     def are_crowded(self) -> bool:
-        return len(self) > MOST_SINGLE_DOTS
+        return len(self) > self._most_dots
 
     @property
     def undefined(self) -> int:
@@ -49,11 +51,14 @@ class Labels:
     def axis(self, column: int) -> Axis:
         return Axis.of(self.subject.variables[column], self.extent(column))
 
-    def draw(self, chart: Chart, xs: ArrayLike, ys: Floats) -> None:
-        """A dot for each label, with the suspects on top."""
+    def draw(self, chart: Chart, xs: Floats, ys: Floats) -> None:
+        """A dot for each label, with the suspects on top. Too many for a quick page become a cloud."""
         for chosen, kind in ((self.trusted, "label"), (~self.trusted, "suspect")):
             rows = np.flatnonzero(chosen)
-            chart.dots(np.asarray(xs)[rows], ys[rows], kind, map(self._tip, rows))
+            if len(rows) > self._most_dots:
+                chart.cloud(xs[rows], ys[rows], kind)
+            else:
+                chart.dots(xs[rows], ys[rows], kind, map(self._tip, rows))
 
     def _describe(self, row: int) -> str:
         inputs = zip(self.subject.names[:_TIP_VARIABLES], self.inputs[row], strict=False)

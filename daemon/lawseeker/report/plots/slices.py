@@ -13,6 +13,7 @@ from lawseeker.report.subject import Quantity
 
 _STEPS = 240
 _POLE_SHARE = 2  # per cent of a curve at either end of its values, which may run off the chart
+_ROUNDING = 1e-7
 _MOST_PENDING = 12  # more lines would hide the curves
 
 
@@ -81,7 +82,8 @@ def _moved_labels(labels: Labels, held: Floats, column: int) -> Floats:
     """Each label as if it had been measured on the slice. Its residual keeps its size in units of the noise."""
     if len(held) == 1:
         return labels.measured
-    on_slice, noise = labels.leader.predict(_along(held, column, labels.inputs[:, column])), labels.leader.noise
+    values = labels.inputs[:, column] if column in labels.leader.formula.columns else held[[column]]
+    on_slice, noise = labels.leader.predict(_along(held, column, values)), labels.leader.noise
     stretch = np.nan_to_num(noise.deviation(on_slice) / noise.deviation(labels.predicted), nan=1, posinf=1)
     return on_slice + stretch * (labels.measured - labels.predicted)
 
@@ -91,6 +93,8 @@ def _height(output: Quantity, prediction: Prediction, moved: Floats) -> Axis:
     curve = _without_poles(prediction.value)
     output = output._replace(log=Axis.of(output, curve).scale == "log")
     needed = np.concatenate([curve, moved])
+    if len(curve) and np.ptp(curve) == 0 and np.allclose(moved, curve[0], rtol=_ROUNDING, atol=0):
+        return Axis.of(output, curve)  # or the chart would magnify rounding errors
     limits = np.concatenate([_without_poles(prediction.low), _without_poles(prediction.high)])
     near = np.abs(Axis.of(output, needed).share(limits) - 0.5) < 1.2
     return Axis.of(output, np.concatenate([needed, limits[near]]))
