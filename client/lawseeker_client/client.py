@@ -4,6 +4,8 @@ import os
 from collections.abc import Mapping
 from typing import Any, Self
 
+import zmq
+
 from lawseeker_client.connection import Connection
 from lawseeker_client.keys import Destination
 from lawseeker_client.link import Sockets
@@ -61,9 +63,21 @@ class AsyncClient:
 
     @staticmethod
     async def _poll(sockets: Sockets, milliseconds: int) -> Sockets:
-        import zmq.asyncio  # slow to import, and commands never need it
+        """Watches the descriptors itself, because zmq.asyncio would wrap both sockets anew for each call."""
+        import asyncio  # slow to import, and commands never need it
 
-        poller = zmq.asyncio.Poller()
-        for socket, events in sockets:
-            poller.register(socket, events)
-        return await poller.poll(milliseconds)
+        loop, signalled = asyncio.get_running_loop(), asyncio.Event()
+        descriptors = [socket.fileno() for socket, _ in sockets]
+        for descriptor in descriptors:
+            loop.add_reader(descriptor, signalled.set)
+        try:
+            async with asyncio.timeout(milliseconds / 1000):
+                while not (ready := zmq.zmq_poll(sockets, 0)):
+                    signalled.clear()
+                    await signalled.wait()
+            return ready
+        except TimeoutError:
+            return zmq.zmq_poll(sockets, 0)
+        finally:
+            for descriptor in descriptors:
+                loop.remove_reader(descriptor)
