@@ -5,8 +5,10 @@ import stat
 
 import pytest
 import zmq
+import zmq.asyncio
 
-from lawseeker.server.config import SetupError
+from lawseeker.server.config import Config, SetupError
+from lawseeker.server.gate import Gate
 from lawseeker.server.keyring import Keyring
 from lawseeker.server.private import PrivateDaemon
 from lawseeker_client import Client, KeyRefused
@@ -54,6 +56,17 @@ def test_a_robot_needs_one_file_and_is_shut_out_when_that_is_revoked(daemon, tmp
             connected.health()
     with Client(key_file=file) as later, pytest.raises(KeyRefused):
         later.health()
+
+
+def test_without_its_authenticator_the_gate_admits_nobody(tmp_path):
+    context = zmq.asyncio.Context()
+    gate = Gate(context, Config(tmp_path, "tcp://127.0.0.1:*"), Keyring(tmp_path))
+    gate._authenticator.unbind("inproc://zeromq.zap.01")
+    try:
+        with Client(gate.address, key_file=tmp_path / OWN_KEY_FILE, timeout=60) as client, pytest.raises(KeyRefused):
+            client.health()
+    finally:
+        context.destroy(linger=0)
 
 
 def test_an_open_daemon_serves_its_user_and_clients_without_keys(tmp_path):

@@ -148,7 +148,10 @@ _pieces += ["<=", "==", ".", "'", "[", "lambda", "\0", "\\", " ", "²", "1j", "0
 
 def test_fuzzed_formulas_are_read_or_refused(client, name):
     study = client.create_study(name, {"x": (0, 1)}, round_steps=1)
-    restarts = client.health().worker_restarts
+    study.update(constraints=["x < 2"])
+    before = client.health()
+    parser = psutil.Process(before.worker_pids[-1])
+    memory = parser.memory_info().rss
 
     @settings(fuzz, max_examples=150)
     @given(st.lists(st.sampled_from(_pieces), max_size=8).map("".join), st.sampled_from(["guesses", "constraints"]))
@@ -159,7 +162,8 @@ def test_fuzzed_formulas_are_read_or_refused(client, name):
             assert error.code in ("bad_request", "limit_exceeded", "space_exhausted")
 
     check()
-    assert client.health().worker_restarts == restarts
+    assert client.health().worker_restarts == before.worker_restarts  # none crashed or ran out of time
+    assert parser.memory_info().rss < memory + 100e6
 
 
 def test_the_protocol_page_has_every_operation_argument_and_code():

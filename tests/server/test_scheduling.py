@@ -1,6 +1,8 @@
 """Who gets a worker. The workers are scripted, so that each search ends exactly when the test says."""
 
 import asyncio
+import subprocess
+import sys
 
 import pytest
 
@@ -71,6 +73,11 @@ def in_lab(workers):
         return test
 
     return decorate
+
+
+def test_the_daemon_itself_loads_nothing_that_computes():
+    script = "import sys, lawseeker.server.daemon; print({'numpy', 'numba'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
 
 
 @in_lab(workers=1)

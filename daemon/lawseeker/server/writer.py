@@ -85,7 +85,8 @@ class Writer:
                 log.error("storage_failed", extra={"cause": failure.message})
             self.error = failure.message
             return [StorageFailed(failure.message) for _ in batch]
-        self.error = None
+        if not all(isinstance(result, Exception) for result in results):  # a refusal writes nothing
+            self.error = None
         return results
 
     def _attempt(self, change: _Change) -> Any:

@@ -131,9 +131,8 @@ def _revised(ledger: Ledger, old: Record, label: Label, told: dict[str, float | 
     """`old` with all that the label gives. An output that is told None loses its value."""
     definition = ledger.header.definition
     values = {output: value for output, value in (old.values | told).items() if value is not None}
-    given = _by_output(
-        label.sigma, told if len(told) == 1 and not isinstance(label.sigma, dict) else definition.outputs, "sigma"
-    )
+    goes_with_value = len(told) == 1 and not isinstance(label.sigma, dict)
+    given = _by_output(label.sigma, told if goes_with_value else definition.outputs, "sigma")
     for output, sigma in given.items():
         if sigma is not None and sigma <= 0:
             raise BadRequest(f"the sigma of {output} must be positive, not {sigma!r}")
