@@ -12,6 +12,7 @@ from lawseeker.fitting.prediction import law_deviation
 from lawseeker.fitting.repeats import Repeatability, open_suspects, repeatability
 from lawseeker.formula.arrays import Floats
 from lawseeker.search.population import Population
+from lawseeker.study.evidence import is_borne_out, unexplored
 
 State = Literal["too_few_labels", "rivals_disagree", "confirming", "converged", "no_compact_law"]
 
@@ -22,7 +23,6 @@ _SPARE_LABELS_WITH_NOISE = 5
 _LABELS_TO_GIVE_UP = 20
 _COMPACT_SIZE, _COMPACT_CONSTANTS = 45, 7
 _SOLVER_TOLERANCE = 1e-5
-_LEAST_COVERAGE = 0.6  # of each variable's range
 _RECENT = 10
 _NEIGHBOUR_ROWS = 600
 
@@ -78,8 +78,10 @@ def _judge_further(
         wanted = f"it has yet to be tested on {_count(needed - hits, 'new measurement')}"
     elif not (is_exact or repeats.explains_residuals):
         wanted = "only repeated measurements of a point, or sigmas, can show that the rest is noise"
-    elif (column := _unexplored(data, points)) is not None:
-        wanted = f"much of the range of {names[column]} has not been tried"
+    elif is_exact and not is_borne_out(data, leader):
+        wanted = "one of its constants rests on a single point, or is not fixed by the labels"
+    elif columns := unexplored(data, points):
+        wanted = f"the extremes of {' and '.join(names[column] for column in columns)} have not been tried"
     else:
         return Verdict("converged", f"Converged: the formula fits {fit}, and predicted the last {hits} new labels.")
     return Verdict("confirming", f"The leading formula fits {fit}, but {wanted}.")
@@ -150,9 +152,3 @@ def _streak(data: Data, population: Population) -> int:
             allowed = 30 * deviation + 1e-9 * abs(label) if leader.exact else 4 * deviation
             errors.append(abs(label - value) <= allowed)
     return [*errors, False].index(False)
-
-
-def _unexplored(data: Data, points: Floats) -> int | None:
-    inside = (points >= data.inputs.min(axis=0)) & (points <= data.inputs.max(axis=0))
-    coverage = inside.mean(axis=0)
-    return int(coverage.argmin()) if coverage.min() < _LEAST_COVERAGE else None
