@@ -24,12 +24,17 @@ def checks(data: Data, population: Population, space: Space) -> Floats:
     if not population.models:
         return data.inputs[:0]
     leader = population.models[0]
-    points = [data.inputs[open_suspects(data, leader)[-_MOST_SUSPECTS:]]]
+    suspects = np.setdiff1d(open_suspects(data, leader), _repeated_rows(data)).astype(int)
+    points = [data.inputs[suspects[-_MOST_SUSPECTS:]]]
     if not leader.exact and np.isnan(data.sigmas).all():
         probes = _probes(data, space)
         probes = probes[space.allows(probes)]
         points.append(probes if len(probes) else _replicate(data, leader, space))
     return np.vstack(points)
+
+
+def _repeated_rows(data: Data) -> list[int]:
+    return [row for rows in data.replicates for row in rows.tolist()]
 
 
 def _probes(data: Data, space: Space) -> Floats:
@@ -69,6 +74,6 @@ def _replicate(data: Data, leader: Model, space: Space) -> Floats:
         return data.inputs[:0]
     # Where the constants are least sure, a second label also does most for the fit.
     leverage = np.nan_to_num(leader.uncertainty(data.inputs) / leader.noise.deviation(data.labels).clip(min=1e-300))
-    leverage[[*leader.suspects, *(row for rows in data.replicates for row in rows)]] = -1
+    leverage[[*leader.suspects, *_repeated_rows(data)]] = -1
     leverage[~space.allows(data.inputs)] = -2
     return data.inputs[[leverage.argmax()]]

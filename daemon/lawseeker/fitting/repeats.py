@@ -58,7 +58,9 @@ def find_probes(data: Data) -> Probes | None:
     columns = (moves[base, rows] != 0).argmax(axis=1)
     steps = moves[base, rows, columns]
     slopes = np.full(data.variables, np.nan)
-    slopes[columns] = 2 * (data.labels[rows] - data.labels[base]) / (data.labels[rows] + data.labels[base]) / steps
+    with np.errstate(all="ignore"):
+        ratios = data.labels[rows] / data.labels[base]
+        slopes[columns] = 2 * (ratios - 1) / (ratios + 1) / steps
     are_noisy = not (np.abs(slopes[columns] * inputs[base, columns]) < _STEEPEST).all()
     return Probes(base, rows, slopes, float(np.abs(steps / inputs[base, columns]).max()), are_noisy)
 
@@ -85,6 +87,7 @@ def repeatability(data: Data, model: Model) -> Repeatability:
 
 
 def open_suspects(data: Data, model: Model) -> list[int]:
-    """The model's suspect rows whose points have not been measured again."""
-    repeated = {row for rows in data.replicates for row in rows.tolist()} if model.suspects else set()
-    return [row for row in model.suspects if row not in repeated]
+    """The model's suspect rows at whose points no other measurement has borne the model out."""
+    suspects = set(model.suspects)
+    groups = (rows.tolist() for rows in data.replicates) if suspects else ()
+    return sorted(suspects.difference(*(rows for rows in groups if not suspects.issuperset(rows))))

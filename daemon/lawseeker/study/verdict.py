@@ -23,7 +23,9 @@ _SPARE_LABELS_WITH_NOISE = 5
 _LABELS_TO_GIVE_UP = 20
 _COMPACT_SIZE, _COMPACT_CONSTANTS = 45, 7
 _SOLVER_TOLERANCE = 1e-5
+_LEAST_LEVELS = 6  # with fewer different labels, a step passes for a slope that has been rounded
 _RECENT = 10
+_NEAR = 0.05  # of the spacing of the labels: nearer to an earlier point than this, any formula predicts well
 _NEIGHBOUR_ROWS = 600
 
 
@@ -74,6 +76,8 @@ def _judge_further(
         wanted = "a suspect label contradicts it: measure that point again, or amend or retract the label"
     elif repeats.shows_misfit and not is_exact:
         wanted = "the labels repeat more closely than that, so it is only an approximation"
+    elif not is_exact and (flaw := _flaw(data, leader, repeats)):
+        wanted = flaw
     elif hits < needed:
         wanted = f"it has yet to be tested on {_count(needed - hits, 'new measurement')}"
     elif not (is_exact or repeats.explains_residuals):
@@ -98,12 +102,16 @@ def _count(number: int, noun: str) -> str:
 def _is_exact_to_a_tolerance(data: Data, leader: Model) -> bool:
     """A simulator repeats its own error, so only a short formula with a tiny residual can tell it from misfit."""
     is_short = leader.freedom >= 3 * len(leader.formula.constants) + 3 and len(leader.formula.constants) <= 4
-    return is_short and 1 - leader.r_squared < _SOLVER_TOLERANCE**2
+    typical = np.median(np.abs(data.labels))  # R² alone is decided by the largest labels
+    is_fine = leader.noise.deviation(typical) <= 100 * _SOLVER_TOLERANCE * typical
+    return bool(is_short and is_fine and 1 - leader.r_squared < _SOLVER_TOLERANCE**2)
 
 
 def _flaw(data: Data, leader: Model, repeats: Repeatability) -> str | None:
     if not leader.formula.columns:
         return "no formula explains more than a constant does"
+    if (levels := len(np.unique(data.labels))) < _LEAST_LEVELS:
+        return f"the labels take only {levels} different values"
     if repeats.shows_misfit:
         return "the best formula misses by more than the measurements scatter"
     if _has_smooth_residuals(data, leader):
@@ -143,12 +151,22 @@ def _streak(data: Data, population: Population) -> int:
     """How many of the latest new labels in a row were predicted to within the noise as it is now known."""
     leader = population.models[0]
     keys = [forecast.point_key for forecast in population.forecasts]
-    rows = {data.point_keys[row]: row for row in np.flatnonzero(np.isin(data.point_keys, keys))}
-    errors = []
+    rows = {data.point_keys[row]: row for row in np.flatnonzero(np.isin(data.point_keys, keys)).tolist()}
+    hits = 0
     for key, value in reversed(population.forecasts):
         if (row := rows.get(key)) is not None and row not in leader.suspects:
             label = data.labels[row]
             deviation = leader.noise.deviation(label) if np.isnan(data.sigmas[row]) else data.sigmas[row]
             allowed = 30 * deviation + 1e-9 * abs(label) if leader.exact else 4 * deviation
-            errors.append(abs(label - value) <= allowed)
-    return [*errors, False].index(False)
+            if not abs(label - value) <= allowed:
+                break
+            hits += _is_new_ground(data, row)
+    return hits
+
+
+def _is_new_ground(data: Data, row: int) -> bool:
+    """Whether the row's point lies apart from all earlier ones, replicates of itself aside."""
+    point, earlier = data.inputs[row], data.inputs[:row][-_NEIGHBOUR_ROWS:]
+    gaps = np.abs(earlier - point)
+    reach = _NEAR / len(data) * np.minimum(np.ptp(earlier, axis=0), np.abs(point)) if row else 0.0
+    return not ((gaps <= reach).all(axis=1) & gaps.any(axis=1)).any()

@@ -1,0 +1,63 @@
+"""Made-up experiments for the tests of the engine. Laws are written in the variables a, b, c and so on."""
+
+import numpy as np
+
+from lawseeker.fitting.assessment import assess
+from lawseeker.fitting.data import Data
+from lawseeker.fitting.model import Model
+from lawseeker.fitting.score import new_scorer
+from lawseeker.formula.formula import Formula
+from lawseeker.formula.parser import parse
+from lawseeker.formula.printer import to_text
+from lawseeker.search.population import Population
+from lawseeker.search.rounds import search
+from lawseeker.search.settings import Budget, Settings
+
+NAMES = "abcdfghijlmn"  # e is Euler's number, and k stands for a free constant
+
+
+def formula(text: str, *constants: float) -> Formula:
+    parsed = parse(text, NAMES, free_constants=True)
+    return parsed.with_constants(constants) if constants else parsed
+
+
+def text_of(model: Model) -> str:
+    return to_text(model.formula, NAMES, model.errors)
+
+
+def measure(law: str, rows: int, *, low=1.0, high=3.0, variables=0, additive=0.0, relative=0.0, seed=0) -> Data:
+    rng, truth = np.random.default_rng(seed), formula(law)
+    inputs = rng.uniform(low, high, (rows, variables or max(truth.columns, default=0) + 1))
+    values = truth.evaluate(inputs)
+    return Data.of(inputs, values + np.hypot(additive, relative * values) * rng.normal(size=rows))
+
+
+def relabelled(data: Data, row: int, label: float) -> Data:
+    labels = data.labels.copy()
+    labels[row] = label
+    return Data.of(data.inputs, labels, data.sigmas)
+
+
+def extended(data: Data, inputs, labels) -> Data:
+    return Data.of(np.vstack([data.inputs, inputs]), np.r_[data.labels, labels])
+
+
+def printed(data: Data, digits: int) -> Data:
+    return Data.of(data.inputs, [float(f"{label:.{digits}g}") for label in data.labels])
+
+
+def fitted(form: Formula, data: Data) -> Model:
+    model = assess(form, new_scorer(data))
+    assert model
+    return model
+
+
+def searched(data: Data, steps: int, before: Population | None = None, seed: int = 0, **settings) -> Population:
+    return search(data, before, Settings(**settings), Budget(steps=steps), seed)
+
+
+def assert_is_law(model: Model, law: str, *, low=1.0, high=3.0, variables=0, tolerance=1e-9) -> None:
+    """The model agrees with the law at points that it has not seen."""
+    fresh = measure(law, 50, low=low, high=high, variables=variables, seed=999)
+    slack = tolerance * np.median(np.abs(fresh.labels))
+    np.testing.assert_allclose(model.predict(fresh.inputs), fresh.labels, tolerance, slack, err_msg=text_of(model))

@@ -1,0 +1,137 @@
+import dataclasses
+
+import numpy as np
+import pytest
+
+from lawseeker.fitting.data import Data
+from lawseeker.search.population import Forecast, Population
+from lawseeker.study.verdict import judge
+from tests.experiments import NAMES, extended, fitted, formula, measure, relabelled, searched
+
+
+def verdict(data, population):
+    points = np.random.default_rng(0).uniform(1, 3, (500, data.variables))
+    return judge(data, population, NAMES[: data.variables], points)
+
+
+def rounds(data, counts, steps=2):
+    """The population and the state after a round on each number of labels."""
+    population, states = None, []
+    for count in counts:
+        population = searched(data.take(slice(count)), steps, population)
+        states.append(verdict(data.take(slice(count)), population).state)
+    return population, states
+
+
+def foreseeing(data, *forms, count=10):
+    """A population of these rivals, whose leader has predicted the last `count` labels as it now fits them."""
+    models = tuple(dataclasses.replace(fitted(form, data), support=1 / len(forms)) for form in forms)
+    values = models[0].predict(data.inputs)
+    return Population(models, forecasts=tuple(map(Forecast, data.point_keys.tolist(), values))[len(data) - count :])
+
+
+def with_replicates(law, rows, noise, seed=0):
+    """Labels in one variable, of which the first four are measured twice."""
+    rng = np.random.default_rng(seed)
+    inputs = rng.permutation(np.linspace(1, 3, rows - 4))
+    inputs = np.r_[inputs[:4], inputs]
+    return Data.of(inputs[:, None], law(inputs) + rng.normal(0, noise, rows))
+
+
+@pytest.fixture(scope="module")
+def converged():
+    data = measure("a*b**2/2", 12)
+    return data, rounds(data, [8, 12])[0]
+
+
+def test_an_exact_law_converges_once_it_has_predicted_two_new_labels():
+    states = rounds(measure("a*b**2/2", 8), [2, 6, 7, 8])[1]
+    assert states == ["too_few_labels", "confirming", "confirming", "converged"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_coincidence_on_three_rows_is_not_converged(seed):
+    rng = np.random.default_rng(seed)
+    assert "converged" not in rounds(Data.of(rng.uniform(1, 3, (5, 2)), rng.integers(1, 4, 5)), [3, 4, 5], 1)[1]
+
+
+@pytest.mark.parametrize("shift", [0, 1e-6])
+def test_labels_at_or_beside_known_points_confirm_nothing(shift):
+    data = measure("a*b**2/2", 8)
+    again = data.inputs[:3] * (1 + shift)
+    data = extended(data, again, formula("a*b**2/2").evaluate(again))
+    assert rounds(data, [8, 11])[1] == ["confirming", "confirming"]
+
+
+def test_a_contradiction_takes_it_back_and_amending_or_retracting_restores_it(converged):
+    data, population = converged
+    assert verdict(data, population).converged
+    contradicted = extended(data, [1.5, 2.0], 3.3)
+    population = searched(contradicted, 1, population)
+    assert not verdict(contradicted, population).converged
+    for mended in (relabelled(contradicted, 12, 3.0), data):
+        assert verdict(mended, searched(mended, 1, population)).converged
+
+
+def test_a_second_measurement_of_a_suspect_decides(converged):
+    data, population = converged
+    data = extended(data, [[1.2, 2.5], [2.5, 1.2], [2.0, 2.0], [1.5, 2.0]], [3.75, 1.8, 4.0, 300.0])
+    population = searched(data, 1, population)
+    assert "suspect" in verdict(data, population).message
+    for label, is_converged in [(3.0, True), (300.0, False), (200.0, False)]:
+        repeated = extended(data, [1.5, 2.0], label)
+        assert verdict(repeated, searched(repeated, 1, population)).converged == is_converged
+
+
+def test_a_noisy_law_converges_only_with_forecasts_and_a_measure_of_the_noise():
+    data, form = with_replicates(lambda a: 3.3 * a**2, 24, 0.05), formula("k*a**2")
+    single = data.take(slice(4, None))
+    with_sigmas = Data.of(single.inputs, single.labels, np.full(len(single), 0.05))
+    assert verdict(data, foreseeing(data, form)).converged
+    assert verdict(with_sigmas, foreseeing(with_sigmas, form)).converged
+    assert "1 new measurement" in verdict(data, foreseeing(data, form, count=4)).message
+    assert "repeated measurements" in verdict(single, foreseeing(single, form)).message
+
+
+def test_rivals_that_differ_where_there_are_no_labels_are_reported_with_the_place():
+    data = Data.of([[a, 2.0] for a in np.linspace(1, 3, 8)], np.linspace(2, 6, 8))
+    said = verdict(data, foreseeing(data, formula("a*b"), formula("2*a"), count=5))
+    assert said.state == "rivals_disagree" and "near a = " in said.message
+
+
+def test_a_law_is_not_converged_beyond_the_range_that_was_tried():
+    data = measure("a**2", 12, high=1.5)
+    assert "extremes of a" in verdict(data, foreseeing(data, formula("a**2"))).message
+
+
+@pytest.mark.parametrize("rows", [16, 19, 30])
+def test_pure_noise_is_never_converged(rows):
+    data = with_replicates(lambda a: 5.0, rows, 1.0)
+    said = verdict(data, foreseeing(data, formula("k"), count=rows))
+    assert not said.converged and "more than a constant" in said.message
+
+
+@pytest.mark.parametrize(
+    "law",
+    [lambda a: 1.0 + (a > 2.13), lambda a: np.maximum(a, 1.77), lambda a: np.interp(a, [1, 1.7, 2.2, 3], [1, 3, 2, 4])],
+    ids=["step", "kink", "zigzag"],
+)
+def test_a_law_outside_the_grammar_is_never_converged(law):
+    assert "converged" not in rounds(with_replicates(law, 40, 0.0), [16, 28, 40])[1]
+
+
+def test_a_smooth_misfit_is_no_compact_law():
+    form = formula("k + k*a")
+    for data in (measure("a + sin(3*a)/100", 60), with_replicates(lambda a: a + np.sin(3 * a) / 10, 24, 0.002)):
+        assert verdict(data, foreseeing(data, form)).state == "no_compact_law"
+
+
+def test_a_solvers_error_does_not_prevent_convergence():
+    data = measure("3.3*a**2", 16, relative=1e-7)
+    assert verdict(data, foreseeing(data, formula("k*a**2"))).converged
+
+
+def test_huge_labels_do_not_make_a_misfit_of_the_small_ones_exact():
+    inputs = np.random.default_rng(0).permutation(np.linspace(1, 3, 18))[:, None]
+    data = Data.of(inputs, np.exp(20 * (inputs[:, 0] - 2)) + np.sin(3 * inputs[:, 0]))
+    assert not verdict(data, foreseeing(data, formula("k*exp(20*a)", 4e-18))).converged
