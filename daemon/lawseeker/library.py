@@ -1,8 +1,11 @@
 """Finds the formula behind a table, with no daemon."""
 
+import itertools
+import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,14 +13,21 @@ from numpy.typing import ArrayLike
 from lawseeker.fitting.data import Data
 from lawseeker.fitting.model import Model
 from lawseeker.fitting.prediction import Prediction, predict
+from lawseeker.formula.names import check_names
 from lawseeker.formula.printer import to_python, to_text
 from lawseeker.search.population import Population
-from lawseeker.search.rounds import search
+from lawseeker.search.rounds import search, warm_up
 from lawseeker.search.settings import Budget, Settings
 from lawseeker.study.verdict import Verdict, judge
 
 _DEFAULT_SETTINGS = Settings()
 _JUDGED_POINTS = 1000
+
+
+class Rival(NamedTuple):
+    formula: str  # a Python expression, at full precision
+    text: str  # with the digits that the labels support
+    model: Model
 
 
 @dataclass(frozen=True)
@@ -34,13 +44,25 @@ class Fit:
     @property
     def formula(self) -> str:
         """The leading formula as a Python expression, at full precision."""
-        return to_python(self.best.formula, self.names)
+        return self.rivals[0].formula
+
+    @property
+    def rivals(self) -> list[Rival]:
+        """The leader and the really different formulas that also fit, best first."""
+        return [
+            Rival(to_python(model.formula, self.names), to_text(model.formula, self.names, model.errors), model)
+            for model in self.population.models
+        ]
 
     def predict(self, inputs: ArrayLike) -> Prediction:
-        return predict(self.population.models, np.asarray(inputs, float))
+        """Values and 95% intervals for each row of `inputs`."""
+        table = np.asarray(inputs, float)
+        if table.shape[1:] != (len(self.names),):
+            raise ValueError(f"expected a table with {len(self.names)} columns, not an array of shape {table.shape}")
+        return predict(self.population.models, table)
 
     def __str__(self) -> str:
-        return to_text(self.best.formula, self.names, self.best.errors)
+        return self.rivals[0].text
 
 
 def fit(
@@ -57,18 +79,23 @@ def fit(
 ) -> Fit:
     """Search for at most `seconds`, or for `steps` if they are given, which makes the result depend on the seed alone.
 
-    `inputs` has one row for each label. `progress` hears the share of the time that has passed.
+    `inputs` has one row for each label. `progress` hears the share of the budget that has been spent.
     """
     data = Data.of(inputs, labels, sigmas)
-    names = tuple(names or (f"x{column}" for column in range(data.variables)))
+    names = tuple((f"x{column}" for column in range(data.variables)) if names is None else names)
     if not len(data) or len(names) != data.variables:
         raise ValueError(f"expected at least one row and {data.variables} names, not {len(data)} and {len(names)}")
-    start = time.monotonic()
+    check_names(names)
+    if steps is None and not 0 < seconds < math.inf:
+        raise ValueError(f"seconds must be positive and finite, not {seconds}")
+    budget = Budget(seconds) if steps is None else Budget(steps=steps)
+    warm_up()  # before the clock starts
+    start, steps_made = time.monotonic(), itertools.count(1)
 
     def report_progress() -> bool:
         if progress:
-            progress(min((time.monotonic() - start) / seconds, 1.0))
+            progress(next(steps_made) / steps if steps else min((time.monotonic() - start) / seconds, 1.0))
         return False
 
-    population = search(data, None, settings, Budget(steps=steps) if steps else Budget(seconds), seed, report_progress)
+    population = search(data, None, settings, budget, seed, report_progress)
     return Fit(names, data, population, judge(data, population, names, data.between(_JUDGED_POINTS)))
