@@ -49,7 +49,7 @@ def assess(formula: Formula, scorer: Scorer, steps: int = THOROUGH_STEPS) -> Mod
         exact=bool(len(labels) > count and score.scale <= min(rounding, _LARGEST_ROUNDING)),
         suspects=tuple(np.flatnonzero(~trusted).tolist()),
         rmse=float(unit * error**0.5),
-        r_squared=1 - error / variance if variance else float(error < 1e-24),
+        r_squared=1 - error / variance if np.ptp(labels) and variance else float(error < 1e-24),
     )
 
 

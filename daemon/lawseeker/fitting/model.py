@@ -36,7 +36,7 @@ class Model:
     @property
     def errors(self) -> tuple[float, ...]:
         """The standard error of each free constant."""
-        return tuple(row[index] ** 0.5 for index, row in enumerate(self.covariance))
+        return tuple(abs(row[index]) ** 0.5 for index, row in enumerate(self.covariance))
 
     def predict(self, inputs: Floats) -> Floats:
         return self.formula.evaluate(inputs)

@@ -16,6 +16,8 @@ ADDITIVE, RELATIVE = 0, 1  # the first two kinds; the others mix them
 
 _MIXED_KNEES = (0.2, 0.6)  # quantiles of |label| at which a mixed kind turns from additive to relative
 _MIXED_COST = 2.0
+_SIZES = (1e-290, 1e300)  # labels count as lying between these, so that a weight neither overflows nor vanishes
+_SIGMAS = (1e-16, 1e30)  # relative to the label, likewise
 _WILD_COST = math.log(100 * 20)  # one label in 100 is wild, of either sign and anywhere in four decades
 _ROWS_PER_WILD_LABEL = 8
 
@@ -34,7 +36,7 @@ class Scatter(NamedTuple):
 
 def new_scatter(data: Data, known: Noise | None = None) -> Scatter:
     """`known` is the noise found so far, against which the sigmas that only some labels have are weighed."""
-    sizes = np.abs(data.labels)
+    sizes = np.abs(data.labels).clip(*_SIZES) * (data.labels != 0)
     nonzero = sizes[sizes > 0] if sizes.any() else np.ones(1)
     sizes = np.maximum(sizes, max(nonzero.min(), 1e-100 * nonzero.max()))
     shapes = np.array([(nonzero.max(), 0), (0, 1), *((knee, 1) for knee in np.quantile(nonzero, _MIXED_KNEES))])
@@ -42,12 +44,13 @@ def new_scatter(data: Data, known: Noise | None = None) -> Scatter:
     floors = np.sqrt(np.mean((rounding_errors(data.labels) / deviations) ** 2, axis=1)).clip(min=EXACT)
     exact_scales = np.full(len(shapes), EXACT)
     if (given := ~np.isnan(data.sigmas)).any():
-        scales = np.median(data.sigmas[given] / deviations[:, given], axis=1)
+        sigmas = (data.sigmas / sizes).clip(*_SIGMAS)[given] * sizes[given]
+        scales = np.median(sigmas / deviations[:, given], axis=1)
         if given.all():
             floors = exact_scales = scales
         elif known:
             scales = np.median(known.deviation(sizes) / deviations, axis=1).clip(1e-4 * scales, 1e4 * scales)
-        deviations[:, given] = data.sigmas[given] / scales[:, None]
+        deviations[:, given] = (sigmas / scales[:, None]).clip(min=1e-305)
     weights = aligned_zeros(len(shapes), len(data))
     weights[:, : len(data)] = 1 / deviations
     costs = np.log(deviations).sum(axis=1) + _MIXED_COST * shapes.all(axis=1)

@@ -13,6 +13,7 @@ from lawseeker.formula.rewriting import rewrites, simplified
 from lawseeker.formula.round_numbers import roundest
 
 _ERRORS_AWAY = 4.0
+_MOST_PASSES = 30  # a fit that crawls along a valley gains a little with every pass, and would never end
 _SHARP = 1e-4  # a constant must be known this well to be called 2/3 or 4π: noisy data would allow too many such claims
 _SPELLING_SLACK = 4.0  # nats by which a simplified spelling may be longer than the raw one, and still be preferred
 
@@ -30,7 +31,9 @@ class Tidier(NamedTuple):
             self._better([simplified(formula)], raw.description_length + _SPELLING_SLACK if raw else math.inf) or raw
         )
         model = model or self._better(rewrites(formula), math.inf)
-        while model:
+        if model is None:
+            return None
+        for _ in range(_MOST_PASSES):
             bar = model.description_length - 0.01
             better = self._better(_snapped(model), bar) or (respell and self._better(rewrites(model.formula), bar))
             if not better:

@@ -1,6 +1,7 @@
 """Other spellings of a formula: simplified, multiplied out, and with common factors taken out."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial, reduce
 
@@ -22,11 +23,12 @@ from lawseeker.formula.normal_form import (
 from lawseeker.formula.spelling import spell
 
 _MOST_TERMS = 12
+_MOST_PRODUCTS = 256  # of terms, before like ones meet: each bracket multiplies their number
 
 
 def simplified(formula: Formula) -> Formula:
     with suppress(ArithmeticError, ValueError):
-        return Formula.from_tree(spell(normal_form(formula.tree)))
+        return next(_spelt(normal_form(formula.tree)), formula)
     return formula
 
 
@@ -39,8 +41,15 @@ def rewrites(formula: Formula) -> list[Formula]:
         forms = [expanded, _everywhere(_square_completed, expanded)]
         forms += [_everywhere(rule, form) for rule in (_factored, _cleared) for form in {plain: 0, expanded: 0}]
         forms += [_everywhere(partial(rule, lead), plain) for rule in (_rescaled, _divided) for lead in range(3)]
-        found += [Formula.from_tree(spell(form)) for form in dict.fromkeys(forms)]
+        found += _spelt(*dict.fromkeys(forms))
     return list(dict.fromkeys(found))
+
+
+def _spelt(*forms: Sum) -> Iterator[Formula]:
+    """The forms as formulas, less those that have grown too long or whose numbers have overflowed."""
+    for tree in map(spell, forms):
+        if tree.size <= op.MAX_LENGTH and all(math.isfinite(node.value) for node in tree.postfix()):
+            yield Formula.from_tree(tree)
 
 
 def _everywhere(rule: Callable[[Sum], Sum], terms: Sum) -> Sum:
@@ -61,6 +70,8 @@ def _multiplied_out(terms: Sum) -> Sum:
     result: list[Term] = []
     for factors, coefficient in terms:
         brackets = [pair for pair in factors if pair[0].code == op.ADD and pair[1] == 1]
+        if math.prod(len(base.arguments[0]) for base, _ in brackets) > _MOST_PRODUCTS:
+            return terms
         parts: Sum = (Term(tuple(pair for pair in factors if pair not in brackets), coefficient),)
         for base, _ in brackets:
             parts = add(term for a in parts for b in base.arguments[0] for term in multiply((a,), (b,)))

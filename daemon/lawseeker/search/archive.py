@@ -43,6 +43,10 @@ def formula_at(archive: Archive, slot: int) -> Formula:
     return Formula.from_program(Program(archive.codes[slot, :size], archive.values[slot, :size]))
 
 
+def evict(archive: Archive, slots: list[int]) -> None:
+    archive.lengths[slots] = archive.squares[slots] = np.inf
+
+
 @hot_kernel
 def weakest_slot(archive: Archive, codes: Codes) -> int:
     """The slot that a program must win."""

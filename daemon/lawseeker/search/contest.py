@@ -10,8 +10,9 @@ from lawseeker.fitting.model import Model, Noise
 from lawseeker.fitting.score import new_scorer
 from lawseeker.fitting.snapping import Tidier
 from lawseeker.formula import operators as op
+from lawseeker.formula.arrays import Ints
 from lawseeker.formula.formula import Formula
-from lawseeker.formula.tree import constant
+from lawseeker.formula.tree import constant, number
 from lawseeker.search.archive import admit, formula_at, new_archive, ranked_slots
 from lawseeker.search.settings import Settings
 
@@ -24,7 +25,7 @@ _WITHIN_REACH = 10.0  # nats that tidying may gain
 
 class Contest:
     def __init__(self, data: Data, settings: Settings, known: Noise | None = None) -> None:
-        self.data = data if len(data) <= _MOST_ROWS else data.take(_sample(len(data)))
+        self.data = data if len(data) <= _MOST_ROWS else data.take(_sample(data))
         self.settings = settings
         self.scorer = new_scorer(self.data, known)
         self.archive = new_archive()
@@ -32,21 +33,20 @@ class Contest:
         self._is_restricted = settings.operators != Settings().operators
         self._offered: set[Formula] = set()
         self._tidied: dict[tuple[bytes, float], Model | None] = {}
-        unit = float(np.abs(self.data.labels).max()) or 1.0
         self._tidier = Tidier(self.scorer, self.fit_steps, self._permits)
-        mean = self._tidier.tidy(Formula.from_tree(constant(unit * np.mean(self.data.labels / unit))))
-        assert mean is not None
-        self.leader, self._baseline = mean, mean.description_length
-        self.offer([mean.formula])
+        self.leader = self.mean = self._mean()
+        self.offer([self.mean.formula])
 
     @property
     def is_won(self) -> bool:
         """Whether the leader is exact, and so much shorter than the labels themselves that chance is ruled out."""
-        saving = self._baseline - self.leader.description_length
+        saving = self.mean.description_length - self.leader.description_length
         return self.leader.exact and (saving > _CONVINCING or not self.leader.formula.columns)
 
     def offer(self, formulas: Iterable[Formula]) -> None:
         for formula in formulas:
+            if (needed := max(formula.codes) - op.VARIABLE + 1) > self.data.variables:  # kernels check no bounds
+                raise ValueError(f"a formula reads {needed} variables, and the data have {self.data.variables}")
             if formula not in self._offered and self._permits(formula):
                 self._offered.add(formula)
                 admit(self.archive, *fit_and_score(formula, self.scorer, self.fit_steps))
@@ -71,6 +71,13 @@ class Contest:
     def formulas(self, count: int) -> list[Formula]:
         return [formula_at(self.archive, slot) for slot in ranked_slots(self.archive)[:count]]
 
+    def _mean(self) -> Model:
+        """The best constant. Near the ends of the floating-point range, only a fixed number can be scored."""
+        unit = float(np.abs(self.data.labels).max()) or 1.0
+        mean = unit * np.mean(self.data.labels / unit)
+        trees = constant(mean), number(mean), number(0)
+        return next(filter(None, (self._tidier.tidy(Formula.from_tree(tree)) for tree in trees)))
+
     def _permits(self, formula: Formula) -> bool:
         return not self._is_restricted or self.settings.permits(formula)
 
@@ -79,8 +86,12 @@ def _identity(formula: Formula, length: float) -> tuple[bytes, float]:
     return formula.codes.replace(bytes([op.NUMBER]), bytes([op.CONSTANT])), round(length, 1)
 
 
-def _sample(rows: int) -> np.ndarray:
-    """The first and the latest rows, where probes and contradictions are, and the same random ones between."""
-    ends = _MOST_ROWS // 10
+def _sample(data: Data) -> Ints:
+    """The first and the latest rows, where probes and contradictions are, and the same random ones between.
+
+    Each variable's extremes come too, because that is where a formula is most likely to be undefined.
+    """
+    rows, ends = len(data), _MOST_ROWS // 10
     between = np.random.default_rng(0).choice(np.arange(ends, rows - ends), _MOST_ROWS - 2 * ends, replace=False)
-    return np.r_[between, :ends, rows - ends : rows]
+    chosen = np.r_[between, :ends, rows - ends : rows]
+    return np.r_[chosen, np.setdiff1d([data.inputs.argmin(axis=0), data.inputs.argmax(axis=0)], chosen)]

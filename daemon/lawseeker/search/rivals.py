@@ -45,6 +45,8 @@ def report(contest: Contest, data: Data) -> tuple[tuple[Model, ...], tuple[Model
         front = front[:: math.ceil(len(front) / count)]
         formulas = [model.formula for model in (*rivals[:count], *front) if model]
         front = [assess(formula, scorer, min(_REFIT_STEPS, contest.fit_steps)) for formula in formulas]
+        if not any(front):  # each is undefined on some row outside the sample
+            front = [assess(contest.mean.formula, scorer)]
         rivals = _distinct(filter(None, front), data)
     return _with_support(rivals), _undominated([*rivals, *filter(None, front)])
 

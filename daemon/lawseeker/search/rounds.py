@@ -1,6 +1,7 @@
 """A round of search as a pure job: labels, the last population, a budget and a seed in; the next population out."""
 
 import dataclasses
+import functools
 import math
 import time
 from collections.abc import Callable, Sequence
@@ -42,7 +43,7 @@ def search(
     seed: int,
     should_stop: Callable[[], bool] = never,
 ) -> Population:
-    """Search until the budget is spent, `should_stop` says so, or there is nothing to gain. At least one step is made.
+    """Search until the budget is spent, `should_stop` says so, or there is nothing to gain.
 
     `data` may differ in any way from what `population` last saw.
     """
@@ -99,6 +100,7 @@ def merge(data: Data, populations: Sequence[Population], settings: Settings) -> 
     )
 
 
+@functools.cache
 def warm_up() -> None:
     """Load every kernel. The first time on a machine, that compiles them."""
     inputs, labels = np.split(np.random.default_rng(0).uniform(1, 2, (6, 3)), [2], axis=1)

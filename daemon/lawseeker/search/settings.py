@@ -1,5 +1,6 @@
 """What a search may use, and how much work it may do."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -21,6 +22,13 @@ class Settings:
     guesses: tuple[Formula, ...] = ()  # the user's own, which compete on the same score
     groups: tuple[Formula, ...] = ()  # dimensionless products of the variables, offered as atoms
 
+    def __post_init__(self) -> None:
+        if not self.proposers:
+            raise ValueError("a search needs at least one proposer")
+        _check_choices("proposer", self.proposers, get_args(Proposer))
+        _check_choices("tuning", [self.tuning], get_args(Tuning))
+        _check_choices("inheritance", [self.inheritance], get_args(Inheritance))
+
     def permits(self, formula: Formula) -> bool:
         """Whether the formula keeps to the operators.
 
@@ -37,6 +45,11 @@ class Settings:
         )
 
 
+def _check_choices(what: str, chosen: Iterable[str], choices: tuple[str, ...]) -> None:
+    if unknown := set(chosen) - set(choices):
+        raise ValueError(f"unknown {what} {min(unknown)!r}: choose from {', '.join(choices)}")
+
+
 def _is_whole(node: Node) -> bool:
     return node.code == op.NUMBER and node.value >= 0 and node.value.is_integer()
 
@@ -47,3 +60,9 @@ class Budget:
 
     seconds: float = float("inf")
     steps: int | None = None  # a step is one proposer's turn, some tens of milliseconds
+
+    def __post_init__(self) -> None:
+        if not self.seconds >= 0:
+            raise ValueError(f"seconds must be zero or more, not {self.seconds}")
+        if self.steps is not None and not self.steps >= 1:
+            raise ValueError(f"steps must be one or more, not {self.steps}")

@@ -54,7 +54,8 @@ class _Terms(NamedTuple):
 
 def cheapest_finding(slopes: Slopes, scaling_bits: float) -> Finding | None:
     """`scaling_bits` are charged for a scaling of several variables, which may tangle the formula that is left."""
-    exponents, bits = (part[1:] for part in lattice(len(slopes.values), _MONOMIALS, bits_per_factor=1))
+    monomials = lattice(len(slopes.values), _MONOMIALS, bits_per_factor=1)
+    exponents, bits = monomials.exponents[1:], monomials.costs[1:]
     count = len(_COEFFICIENT_BITS)
     coefficients = np.tile(list(_COEFFICIENT_BITS), len(bits))
     values = coefficients * np.prod(slopes.values**exponents, axis=1).repeat(count)

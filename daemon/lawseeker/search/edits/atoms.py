@@ -62,7 +62,7 @@ def _expressions(variables: int, settings: Settings) -> Shelf:
         sum(bank.grow(2 * count))
     entries = bank.entries_of(Kind.MONOMIAL | Kind.PRODUCT | Kind.SUM | Kind.FUNCTION)[1:count]
     formulas = [Formula(bytes([op.VARIABLE + column]), (0.0,)) for column in range(variables)]
-    formulas += [simplified(Formula.from_tree(bank.tree(entry))) for entry in entries]
+    formulas += [simplified(Formula.from_tree(tree)) for tree in map(bank.tree, entries) if tree.size <= op.MAX_LENGTH]
     return shelve([formula for formula in dict.fromkeys(formulas) if settings.permits(formula)])
 
 

@@ -8,11 +8,12 @@ from lawseeker.fitting.assessment import fit_and_score
 from lawseeker.fitting.bison import LARGE_HERD, new_herd
 from lawseeker.fitting.problem import MAX_CONSTANTS
 from lawseeker.fitting.score import Scorer
+from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Codes
 from lawseeker.formula.formula import Formula
 from lawseeker.formula.randomness import new_stream
 from lawseeker.formula.tree import constant
-from lawseeker.search.archive import Archive, admit, formula_at, new_archive, ranked_slots
+from lawseeker.search.archive import Archive, admit, evict, formula_at, new_archive, ranked_slots
 from lawseeker.search.edits.atoms import new_atoms, new_parent
 from lawseeker.search.edits.breeding import Workshop, breed
 from lawseeker.search.edits.surgery import new_draft
@@ -48,6 +49,7 @@ class Edits:
             stream=new_stream(rng),
         )
         self._parents = max(1, _PARENT_ROWS // (problem.rows + _ROW_OVERHEAD))
+        self._settings = settings
         self._steps = 0
         self.candidates = 0
 
@@ -67,6 +69,9 @@ class Edits:
         for _ in range(_GENERATIONS_PER_STEP):
             if len(ranked := ranked_slots(archive)):
                 self.candidates += breed(archive, ranked, tried, self._shop, self._parents)
+        if op.POWER not in self._settings.operators:  # an edit to the 2 of x**2 makes a power that is no product
+            powers = [slot for slot in ranked_slots(archive) if op.POWER in archive.codes[slot, : archive.sizes[slot]]]
+            evict(archive, [slot for slot in powers if not self._settings.permits(formula_at(archive, slot))])
 
 
 def _new_memory() -> Codes:

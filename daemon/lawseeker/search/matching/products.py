@@ -46,7 +46,7 @@ class ProductMatcher:
 
     def __init__(self, rows: Rows, bank: Bank, free_exponents: bool, settings: Settings, rng: np.random.Generator):
         self._bank, self._rng, self._free_exponents = bank, rng, free_exponents
-        self._usable = (rows.inputs != 0).all(axis=1) & (rows.labels != 0)
+        self._usable = (rows.inputs != 0).all(axis=1) & np.isfinite(np.log(np.abs(rows.labels) / rows.errors))
         self._rows = Rows(*(part[self._usable] for part in rows))
         self._weights = np.abs(self._rows.labels) / self._rows.errors
         self._logs = np.log(np.abs(self._rows.inputs))
@@ -116,14 +116,19 @@ class ProductMatcher:
     def _completed(self, tree: Node, target: Target, residual: float) -> Iterator[Match]:
         """The formula of the label, with the scale, and any free exponents, that the match left open."""
         inputs = self._rows.inputs
-        rest = target.values / Formula.from_tree(tree).evaluate(inputs)
+        rest = _quotient(target.values, tree, inputs)
         if not (np.isfinite(rest).all() and rest.all()):
             return
         weighted = self._given * self._weights[:, None], np.log(np.abs(rest)) * self._weights
         for column, value in enumerate(np.linalg.lstsq(*weighted)[0][1:]):
             power = number(round(value)) if (inputs[:, column] < 0).any() else exponent(value, residual)
             tree = apply(op.MULTIPLY, tree, apply(op.POWER, variable(column), power))
-        scale = float(np.median(target.values / Formula.from_tree(tree).evaluate(inputs)))
+        scale = float(np.median(_quotient(target.values, tree, inputs)))
         if np.isfinite(scale):
             tree = apply(op.MULTIPLY, *coefficients([scale], residual), tree)
             yield Match(target.inverse.substitute([tree]), residual)
+
+
+def _quotient(values: Floats, tree: Node, inputs: Floats) -> Floats:
+    """NaN if the tree is too long to be a formula."""
+    return values / (Formula.from_tree(tree).evaluate(inputs) if tree.size <= op.MAX_LENGTH else np.nan)

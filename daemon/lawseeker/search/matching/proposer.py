@@ -47,7 +47,8 @@ class Matching:
 
     def step(self) -> list[Formula]:
         """Ends early at an exact match, which may well end the round."""
-        work, formulas = 0, []
+        work = 0
+        formulas: list[Formula] = []
         with np.errstate(all="ignore"):
             for part in self._parts:
                 if not isinstance(part, Match):
@@ -80,7 +81,7 @@ def _errors(labels: Floats, leader: Model) -> Floats:
     sizes = np.abs(labels)
     typical = np.median(sizes[sizes > 0]) if sizes.any() else 1.0
     if leader.r_squared > 0.99 and leader.freedom > 5 and leader.noise.additive:
-        return leader.noise.deviation(labels) * typical / leader.noise.deviation(np.array(typical))
+        return leader.noise.deviation(labels) / leader.noise.deviation(np.array(typical)) * typical
     return np.where(sizes > 0, sizes, typical)
 
 

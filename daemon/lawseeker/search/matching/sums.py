@@ -70,7 +70,8 @@ class SumMatcher:
 
     def best(self) -> Iterator[Match]:
         for (job, first, second), residual in leading(self._matches):
-            yield Match(self._tree(self._plans[job], first, second, residual), residual)
+            if tree := self._tree(self._plans[job], first, second, residual):
+                yield Match(tree, residual)
 
     def _all_plans(self, pivots: Ints, costs: Ints) -> Ints:
         """Each target, with or without a constant term, and with a monomial, a further term, or cheap ones of both."""
@@ -98,13 +99,18 @@ class SumMatcher:
         multipliers = self._multipliers[plans[:, _MULTIPLIER]] ** self._degrees[plans[:, _TARGET], None]
         return values / multipliers, np.abs(multipliers) / errors
 
-    def _tree(self, plan: Ints, first: int, second: int, residual: float) -> Node:
+    def _tree(self, plan: Ints, first: int, second: int, residual: float) -> Node | None:
+        """The formula of the label, unless its coefficients overflow."""
         entries = [entry for entry in (plan[_OFFSET], plan[_PIVOT], first, second) if entry != NONE]
         trees = [*map(self._bank.tree, entries), *(apply(op.LOG, variable(j)) for j in self._log_columns.tolist())]
         (target,), (weights,) = self._aims(plan[None])
         columns = np.vstack([self._bank.values[entries], self._given]) * weights
         norms = np.linalg.norm(columns, axis=1).clip(min=1e-300)
+        if not (np.isfinite(norms).all() and np.isfinite(target * weights).all()):
+            return None
         solution = np.linalg.lstsq((columns / norms[:, None]).T, target * weights)[0] / norms
+        if not np.isfinite(2 * solution).all():
+            return None
         factors = coefficients(solution[: len(entries)].tolist(), residual)
         factors += [exponent(value, residual) for value in solution[len(entries) :]]
         total = reduce(partial(apply, op.ADD), map(partial(apply, op.MULTIPLY), factors, trees))
