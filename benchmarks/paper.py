@@ -22,7 +22,7 @@ def main() -> None:
     arguments = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
     arguments.add_argument("feynman", type=Path, help="FeynmanEquations.csv")
     arguments.add_argument("table", type=Path, help="columns: number, feynman_id, and the labels under each strategy")
-    arguments.add_argument("--labels", type=int, default=12, help="the cap")
+    arguments.add_argument("--labels", type=int, default=20, help="the cap")
     arguments.add_argument("--steps", type=int, default=4, help="of evolution in a round")
     arguments.add_argument("--seeds", type=int, default=1)
     arguments.add_argument("--strategies", nargs="+", help="by default all in the table")

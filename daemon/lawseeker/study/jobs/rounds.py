@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from lawseeker.design.sampling import sample
+from lawseeker.design.reach import reachable_points
 from lawseeker.search.population import Population
 from lawseeker.search.rounds import merge, search
 from lawseeker.search.settings import Budget
@@ -52,7 +52,7 @@ def conclude(
             others = [Population.from_bytes(island.populations[output]) for island in islands[1:]]
             merged = merge(data, [scene.populations[output], *others], settings_of(scene.definition, output))
             scene.populations[output], checkpoints[output] = merged, merged.to_bytes()
-    points = sample(scene.space, _VERDICT_POINTS, np.random.default_rng(scene.definition.seed), edges=0.2)
+    points = reachable_points(scene.situation(), _VERDICT_POINTS, np.random.default_rng(scene.definition.seed))
     outputs = {}
     for output, data in scene.data.items():
         population = scene.populations[output]
