@@ -73,12 +73,13 @@ def test_a_contradiction_takes_it_back_and_amending_or_retracting_restores_it(co
         assert verdict(mended, searched(mended, 1, population)).converged
 
 
-def test_a_second_measurement_of_a_suspect_decides(converged):
+@pytest.mark.parametrize("slip", [300.0, 3.1])
+def test_a_second_measurement_of_a_suspect_decides(converged, slip):
     data, population = converged
-    data = extended(data, [[1.2, 2.5], [2.5, 1.2], [2.0, 2.0], [1.5, 2.0]], [3.75, 1.8, 4.0, 300.0])
+    data = extended(data, [[1.2, 2.5], [2.5, 1.2], [2.0, 2.0], [1.5, 2.0]], [3.75, 1.8, 4.0, slip])
     population = searched(data, 1, population)
     assert "suspect" in verdict(data, population).message
-    for label, is_converged in [(3.0, True), (300.0, False), (200.0, False)]:
+    for label, is_converged in [(3.0, True), (slip, False), (200.0, False)]:
         repeated = extended(data, [1.5, 2.0], label)
         assert verdict(repeated, searched(repeated, 1, population)).converged == is_converged
 

@@ -20,6 +20,7 @@ _SIZES = (1e-290, 1e300)  # labels count as lying between these, so that a weigh
 _SIGMAS = (1e-16, 1e30)  # relative to the label, likewise
 _WILD_COST = math.log(100 * 20)  # one label in 100 is wild, of either sign and anywhere in four decades
 _ROWS_PER_WILD_LABEL = 8
+_REPEAT_DEVIATIONS = 30
 
 
 class Scatter(NamedTuple):
@@ -55,7 +56,7 @@ def new_scatter(data: Data, known: Noise | None = None) -> Scatter:
     weights[:, : len(data)] = 1 / deviations
     costs = np.log(deviations).sum(axis=1) + _MIXED_COST * shapes.all(axis=1)
     wild_costs = _WILD_COST + np.log(np.maximum(sizes, np.median(nonzero)))
-    wild_costs[_confirmed(data)] = np.inf
+    wild_costs[_confirmed(data, known)] = np.inf
     return Scatter(shapes, weights, costs, floors, exact_scales, wild_costs, len(data) // _ROWS_PER_WILD_LABEL)
 
 
@@ -71,12 +72,15 @@ def rounding_errors(labels: Floats) -> Floats:
     return 10.0**places / math.sqrt(12)
 
 
-def _confirmed(data: Data) -> list[int]:
-    """Rows that a second measurement has repeated to within a tenth, which are surely no slip of the hand."""
+def _confirmed(data: Data, known: Noise | None) -> list[int]:
+    """Rows that a second measurement has repeated, which are surely no slip of the hand.
+
+    It must agree to within a tenth, and more closely where the noise is known to be far smaller than that.
+    """
+    gaps = np.minimum(0.1 * np.abs(data.labels), _REPEAT_DEVIATIONS * known.deviation(data.labels) if known else np.inf)
     confirmed = []
     for rows in data.replicates:
         rows = rows[np.argsort(data.labels[rows])]
-        labels = data.labels[rows]
-        agree = np.diff(labels) <= 0.1 * np.abs(labels[1:])
+        agree = np.diff(data.labels[rows]) <= gaps[rows[1:]]
         confirmed += [*rows[1:][agree], *rows[:-1][agree]]
     return confirmed
