@@ -28,7 +28,6 @@ WILD_FACTOR = 100
 def discover(client: Client, law: Law, seed: int, options: argparse.Namespace) -> Run:
     rng = np.random.default_rng([seed, zlib.crc32(law.name.encode())])
     law, instrument = law.disguised(rng), Instrument(options.relative, options.additive, options.digits)
-    is_clean = instrument == Instrument()
     study = client.create_study(
         f"study{rng.integers(2**62)}", law.variables, seed=int(rng.integers(2**31)), **json.loads(options.study)
     )
@@ -44,16 +43,16 @@ def discover(client: Client, law: Law, seed: int, options: argparse.Namespace) -
             continue
         status, best = study.status(), study.best()
         formula = parse(best.formula, list(law.variables))
-        is_right = law.is_solved_by(formula) if is_clean else law.has_form_of(formula)
+        is_right = instrument.accepts(law, formula)
         run.right.append(is_right)
         run.formula, run.flagged = best.text, wild_trial in status.suspects if wild else None
         if status.converged:
             run.converged_at = run.converged_at or labels
-            run.false_verdict |= not is_right if is_clean else instrument.excess_error(law, formula) > 2
+            run.false_verdict |= not is_right if instrument.is_clean else instrument.excess_error(law, formula) > 2
         if {"right": is_right, "converged": status.converged, "labels": False}[options.until]:
             break
     run.seconds = time.monotonic() - start
-    run.coverage = None if is_clean else _coverage(study, law, instrument, rng)
+    run.coverage = None if instrument.is_clean else _coverage(study, law, instrument, rng)
     run.worker_megabytes = _peak_megabytes(client.health().worker_pids[0])
     study.archive()  # or its idle search would take the worker from the next
     return run

@@ -106,9 +106,24 @@ class Instrument:
         labels = values + self.deviation(law, values) * rng.normal(size=len(values))
         return np.array([float(f"{label:.{self.digits}g}") for label in labels])
 
+    def table(self, law: Law, rows: int) -> tuple[Law, Floats, Floats]:
+        """The law in disguise, uniform rows and their labels: the same ones each time."""
+        rng = np.random.default_rng(zlib.crc32(law.name.encode()))
+        inputs = (law := law.disguised(rng)).sample(rows, rng)
+        return law, inputs, self.measure(law, inputs, rng)
+
+    @property
+    def is_clean(self) -> bool:
+        return self == Instrument()
+
+    def accepts(self, law: Law, formula: Formula) -> bool:
+        """Clean labels must give the law itself, and others its form."""
+        return law.is_solved_by(formula) if self.is_clean else law.has_form_of(formula)
+
     def excess_error(self, law: Law, formula: Formula) -> float:
         """The formula's error against the clean law, in units of the noise."""
         inputs, values = law.fresh
+        noise = np.hypot(self.deviation(law, values), values * 10.0**-self.digits)
         with np.errstate(all="ignore"):
-            squares = np.mean((formula.evaluate(inputs) - values) ** 2) / np.mean(self.deviation(law, values) ** 2)
+            squares = np.mean((formula.evaluate(inputs) - values) ** 2) / np.mean(noise**2)
         return float(np.nan_to_num(np.sqrt(squares), nan=np.inf))

@@ -9,7 +9,6 @@ import contextlib
 import io
 import time
 import warnings
-import zlib
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -100,11 +99,7 @@ def main() -> None:
     warm_up()
     print_header("Rows", "Peer", "Lawseeker solves", "Peer solves", "Both", "Lawseeker's median s", "Peer's median s")
     for rows in options.rows:
-        tasks = []
-        for law in read_suite(options):
-            rng = np.random.default_rng(zlib.crc32(law.name.encode()))
-            inputs = (law := law.disguised(rng)).sample(rows, rng)
-            tasks.append((law, inputs, Instrument(options.relative).measure(law, inputs, rng)))
+        tasks = [Instrument(options.relative).table(law, rows) for law in read_suite(options)]
         ours = np.array([time_to_solve(lawseeker, *task, options) for task in tasks])
         for peer in options.peers:
             theirs = np.array([time_to_solve(attempts[peer], *task, options) for task in tasks])

@@ -10,6 +10,7 @@ from lawseeker.fitting.model import Model
 from lawseeker.formula.arrays import Floats
 
 _NEGLIGIBLE_SUPPORT = 1e-4
+_LEAST_LABELS = 3  # with fewer there has been no search, and nothing bounds the error
 
 
 class Prediction(NamedTuple):
@@ -24,8 +25,10 @@ def predict(models: Sequence[Model], inputs: Floats) -> Prediction:
     """What the leader, `models[0]`, and its rivals say about each row of `inputs`."""
     leader = models[0]
     value = leader.predict(inputs)
-    quantile = stdtrit(max(leader.freedom, 1), 0.975)
     with np.errstate(all="ignore"):
+        if leader.freedom < 1 or leader.freedom + len(leader.formula.constants) < _LEAST_LABELS:
+            return Prediction(value, value - np.inf, value + np.inf, value - np.inf, value + np.inf)
+        quantile = stdtrit(leader.freedom, 0.975)
         doubt = law_deviation(models, inputs)
         law, label = quantile * doubt, quantile * np.hypot(doubt, leader.noise.deviation(value))
         return Prediction(value, value - label, value + label, value - law, value + law)

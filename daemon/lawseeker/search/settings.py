@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, get_args
 
+from lawseeker.fitting.problem import MAX_CONSTANTS
 from lawseeker.formula import operators as op
 from lawseeker.formula.formula import Formula
 from lawseeker.formula.tree import Node
@@ -25,6 +26,8 @@ class Settings:
     def __post_init__(self) -> None:
         if not self.proposers:
             raise ValueError("a search needs at least one proposer")
+        if any(len(guess.constants) > MAX_CONSTANTS for guess in self.guesses):
+            raise ValueError(f"a guess has at most {MAX_CONSTANTS} constants to fit")
         _check_choices("proposer", self.proposers, get_args(Proposer))
         _check_choices("tuning", [self.tuning], get_args(Tuning))
         _check_choices("inheritance", [self.inheritance], get_args(Inheritance))

@@ -14,7 +14,7 @@ from lawseeker.server.worker_main import perform
 try:
     import distributed
 except ImportError:
-    raise SetupError("--scheduler needs Dask: install it with pip install 'lawseeker[dask]'") from None
+    raise SetupError("--scheduler needs Dask: install it with pip install 'dask[distributed]'") from None
 
 _CONNECT_SECONDS = 10
 
