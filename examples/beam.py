@@ -1,6 +1,6 @@
 """Stands in for a simulator that is a program: it takes its inputs as arguments and prints its result last.
 
-lawseeker create beam --variable load=10:500 --variable length=0.5:4
+lawseeker create beam --variable load=10:500:unit=N --variable length=0.5:4:unit=m --measure sag:unit=m
 lawseeker run beam --jobs 2 -- python beam.py {load} {length}
 """
 

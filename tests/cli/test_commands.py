@@ -5,8 +5,10 @@ import sys
 
 import click
 import pytest
+from click.testing import CliRunner
 
 from lawseeker.cli import main
+from lawseeker_client.cli import main as client_alone
 
 QUICK = ("--round-seconds", 0.02, "--idle-seconds", 0)
 
@@ -138,3 +140,31 @@ def test_results_of_a_study_with_a_law(cli, make_study):
     assert "0.006" in cli("predict", study.name, "T=350", "c=0.7").stdout
     assert cli.json("optimum", study.name)["point"] == pytest.approx({"T": 300, "c": 2}, rel=0.02)
     assert "95% interval" in cli("optimum", study.name).stdout
+
+
+def test_the_client_alone_says_where_the_other_commands_are():
+    lacking = set(main.list_commands(None)) - set(client_alone.list_commands(None))
+    assert "serve" in lacking
+    for command in lacking:
+        result = CliRunner().invoke(client_alone, [command])
+        assert result.exit_code == 2 and "pip install ." in result.stderr
+
+
+def test_the_version_is_the_installed_one(cli, tmp_path, monkeypatch):
+    (tmp_path / "lawseeker-7.7.dist-info").mkdir()
+    (tmp_path / "lawseeker-7.7.dist-info/METADATA").write_text("Name: lawseeker\nVersion: 7.7\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert cli("--version").stdout == "lawseeker 7.7\n"
+
+
+def test_slips_of_the_hand_are_named(cli, make_study):
+    study = make_study()
+    assert "Did you mean 'status'" in cli("staus", code=2).stderr
+    assert cli("trials", study.name).stdout == "No trials yet.\n"
+    trial = study.ask().id
+    for words in (("tell", study.name, trial), ("amend", study.name, trial), ("observe", study.name, "T=1", "c=1")):
+        for slip in ("--sgima", "--sgima=1"):
+            complaint = cli(*words, -5, slip, code=2).stderr
+            assert "No such option" in complaint and "--sigma" in complaint
+    assert study.status().labels == 0
+    assert "give c too" in cli("predict", study.name, "T=350", code=2).stderr

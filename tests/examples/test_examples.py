@@ -36,8 +36,8 @@ def last_formula(output, **point):
 
 
 def test_study_file(daemon, client, run):
-    run("lawseeker", "create", EXAMPLES / "kinetics.toml")
-    point = client.study("kinetics").ask().point
+    run("lawseeker", "create", EXAMPLES / "reactor.toml")
+    point = client.study("reactor").ask().point
     assert point["T"] + 20 * point["c"] <= 420 and point["stirring"] in (200, 400, 800)
 
 

@@ -41,4 +41,6 @@ SECTIONS: Sections = {
     },
 }
 
-main = Commands(SECTIONS)
+NEED_THE_ENGINE = ("demo", "fit", "serve", "report", "dashboard", "keys", "backup")
+
+main = Commands(SECTIONS, "lawseeker-client", lacking=NEED_THE_ENGINE)

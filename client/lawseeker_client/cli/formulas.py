@@ -102,6 +102,8 @@ def predict(
         raise click.UsageError("give either one point, as in T=350 c=0.5, or --points FILE")
     schema = schema_of(study)
     points = read_points(read(file), schema) if file else [named_numbers(inputs, schema.variables)]
+    if missing := [name for name in schema.variables if inputs and name not in points[0]]:
+        raise click.UsageError(f"give {', '.join(missing)} too, as in {missing[0]}=1")
     predicted = list(zip(points, study.predict(points, target, wait=wait), strict=True))
     headers = [*map(schema.header, [*schema.variables, target or schema.outputs[0]]), "95% from", "to"]
     rows = [[*map(point.get, schema.variables), found.value, found.low, found.high] for point, found in predicted]

@@ -1,8 +1,9 @@
 """The `lawseeker` command itself: its table of subcommands, its help, and how errors become exit codes."""
 
+import difflib
 import io
 import sys
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from importlib import import_module
 from typing import Any
 
@@ -29,12 +30,16 @@ class Failure(click.ClickException):
 
 
 class Commands(click.Group):
-    """Imports a command only when it is called, which keeps each of them quick to start."""
+    """Imports a command only when it is called, which keeps each of them quick to start.
 
-    def __init__(self, sections: Sections) -> None:
+    `package` is the one that installs these commands, and `lacking` are those that only the full install has.
+    """
+
+    def __init__(self, sections: Sections, package: str, lacking: Collection[str] = ()) -> None:
         settings = {"help_option_names": ["-h", "--help"], "max_content_width": 100, "show_default": True}
         super().__init__("lawseeker", help=_HELP, epilog=_EPILOG, context_settings=settings)
-        self._sections = sections
+        click.version_option(package_name=package, message="%(package)s %(version)s")(self)
+        self._sections, self._lacking = sections, lacking
         self._places = {name: place for section in sections.values() for name, place in section.items()}
 
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -42,6 +47,17 @@ class Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return self._load(cmd_name) if cmd_name in self._places else None
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name = args[0]
+        if not (name in self._places or ctx.resilient_parsing):
+            if name in self._lacking:
+                ctx.fail(f"this is the client alone. For `{name}`, run `pip install .` in a clone of Lawseeker.")
+            for similar in difflib.get_close_matches(name, self._places, n=1):
+                ctx.fail(f"No such command {name!r}. Did you mean {similar!r}?")
+        return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, self._places))

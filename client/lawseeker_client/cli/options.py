@@ -1,5 +1,6 @@
 """Decorators that commands share. Each adds options, and hands the command what they stand for."""
 
+import difflib
 import functools
 from collections.abc import Callable
 from pathlib import Path
@@ -17,7 +18,6 @@ Function = Callable[..., Any]
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 NEW_FILE = click.Path(dir_okay=False, path_type=Path)
 POSITIVE = click.FloatRange(0, 1e9, min_open=True)
-NEGATIVE_NUMBERS = {"ignore_unknown_options": True}  # so that -1.5 is an argument
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 wait_option = click.option(
@@ -27,6 +27,26 @@ target_option = click.option("--target", metavar="NAME", help="The output, where
 note_option = click.option("--note", help="Text to keep with the trial.")
 tag_option = click.option("--tag", "tags", multiple=True, help="A tag to find the trial by. Repeatable.")
 force_option = click.option("--force", is_flag=True, help="Replace the file if it exists.")
+address_option = click.option(
+    "--address", metavar="ADDRESS", help="The daemon's.  [default: $LAWSEEKER_ADDRESS, else local]"
+)
+key_file_option = click.option(
+    "--key-file", metavar="FILE", help="From `lawseeker keys add`.  [default: $LAWSEEKER_KEY_FILE]"
+)
+
+
+class TakesNumbers(click.Command):
+    """Reads -1.5 as an argument, and still refuses an option that is misspelt."""
+
+    ignore_unknown_options = True
+
+    def invoke(self, ctx: click.Context) -> Any:
+        for word in ctx.params["numbers"]:
+            if word.startswith("--"):
+                known = [name for parameter in self.get_params(ctx) for name in parameter.opts]
+                name = word.partition("=")[0]
+                raise click.NoSuchOption(name, possibilities=difflib.get_close_matches(name, known, n=1), ctx=ctx)
+        return super().invoke(ctx)
 
 
 class Result(NamedTuple):
@@ -55,8 +75,8 @@ def prints_result(command: Function) -> Function:
 
 
 def with_client(command: Function) -> Function:
-    @click.option("--address", metavar="ADDRESS", help="The daemon's.  [default: $LAWSEEKER_ADDRESS, else local]")
-    @click.option("--key-file", metavar="FILE", help="From `lawseeker keys add`.  [default: $LAWSEEKER_KEY_FILE]")
+    @address_option
+    @key_file_option
     @functools.wraps(command)
     def wrapper(address: str | None, key_file: str | None, **arguments: Any) -> Any:
         with Client(address, key_file=key_file) as client:

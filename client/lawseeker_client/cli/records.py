@@ -50,6 +50,8 @@ def trials(study: Study, state: TrialState | None, tagged: str | None) -> Result
     Example: lawseeker trials kinetics --state pending
     """
     found = study.trials(state=state, tag=tagged)
+    if not found:
+        return Result.saying(found, "No trials match." if state or tagged else "No trials yet.")
     return Result(found, lambda: show_trials(found, schema_of(study)))
 
 

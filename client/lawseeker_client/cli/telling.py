@@ -7,8 +7,8 @@ import click
 from lawseeker_client.blocking import Study
 from lawseeker_client.cli.entries import parse_entry, parse_values
 from lawseeker_client.cli.options import (
-    NEGATIVE_NUMBERS,
     Result,
+    TakesNumbers,
     note_option,
     prints_result,
     schema_of,
@@ -27,7 +27,7 @@ _sigma_option = click.option(
 _tagged_option = click.option("--tagged", metavar="TAG", help="Every label with this tag, in place of TRIAL.")
 
 
-@click.command(context_settings=NEGATIVE_NUMBERS)
+@click.command(cls=TakesNumbers)
 @prints_result
 @with_study
 @click.argument("trial", type=int)
@@ -48,7 +48,7 @@ def tell(study: Study, trial: int, numbers: tuple[str, ...], sigmas: tuple[str, 
     return _recorded(study, study.tell(trial, **_label(study, numbers, sigmas), **remarks))
 
 
-@click.command(context_settings=NEGATIVE_NUMBERS)
+@click.command(cls=TakesNumbers)
 @prints_result
 @with_study
 @_numbers_argument
@@ -63,7 +63,7 @@ def observe(study: Study, numbers: tuple[str, ...], sigmas: tuple[str, ...], **r
     return _recorded(study, study.observe(**_label(study, numbers, sigmas), **remarks))
 
 
-@click.command(context_settings=NEGATIVE_NUMBERS)
+@click.command(cls=TakesNumbers)
 @prints_result
 @with_study
 @click.argument("trial", type=int, required=False)

@@ -18,6 +18,8 @@ def leaders(status: Status) -> list[str]:
 
 
 def standing(status: Status) -> str:
+    if status.verdict == "too_few_labels":  # its message has the count
+        return status.message
     return f"{counted(status.labels, 'label')}. {status.message}"
 
 

@@ -24,5 +24,6 @@ main = Commands(
             "keys": "lawseeker.cli.daemon:keys",
             "backup": "lawseeker.cli.daemon:backup",
         },
-    }
+    },
+    "lawseeker",
 )

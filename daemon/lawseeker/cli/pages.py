@@ -10,8 +10,8 @@ from typing import Any
 import click
 
 from lawseeker_client.blocking import Client
-from lawseeker_client.cli.options import WAITING, json_option, wait_option, with_client
-from lawseeker_client.cli.progress import COMPILING, Progress
+from lawseeker_client.cli.options import address_option, json_option, key_file_option, wait_option, with_client
+from lawseeker_client.cli.progress import COMPILING, WAITING, Progress
 from lawseeker_client.cli.terminal import remark, say, show_json
 
 _SIGNATURE = b'<meta name="generator" content="Lawseeker">'
@@ -62,8 +62,8 @@ def report(client: Client, name: str, output: Path, wait: bool, as_json: bool) -
 @click.command()
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="On 127.0.0.1. With 0, any that is free.")
 @click.option("--open", "opens", is_flag=True, help="Open the page in your browser.")
-@click.option("--address", metavar="ADDRESS", help="The daemon's.  [default: $LAWSEEKER_ADDRESS, else local]")
-@click.option("--key-file", metavar="FILE", help="From `lawseeker keys add`.  [default: $LAWSEEKER_KEY_FILE]")
+@address_option
+@key_file_option
 def dashboard(port: int, opens: bool, address: str | None, key_file: str | None) -> None:
     """Watch the studies in a browser, as labels arrive.
 
