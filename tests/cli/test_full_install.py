@@ -18,7 +18,8 @@ def test_fit_gives_a_formula_in_names_made_from_the_headers(cli, tmp_path):
     found = cli.json("fit", tmp_path / "runs.csv", "--seconds", 2)
     assert eval(found["formula"], {"Flow_rate": 3.0, "exp_": 4.0}) == pytest.approx(1.875)
     assert (found["target"], found["rows"]) == ("Yield", 12)
-    assert "Flow_rate =" in cli("fit", tmp_path / "runs.csv", "--target", "flow rate", "--seconds", 0.1).stdout
+    printed = cli("fit", tmp_path / "runs.csv", "--target", "flow rate", "--seconds", 0.1).stdout
+    assert "Flow_rate =" in printed and "100%" not in printed and " 0%" not in printed
     assert "cannot read" in cli("fit", tmp_path / "runs.csv", "--guess", "a*(", code=1).stderr
 
 

@@ -73,6 +73,8 @@ def test_a_worklist_is_filled_in_bit_by_bit(cli, make_study, tmp_path):
     sheet["E6"] = 4
     book.save(path)
     assert cli.json("import", study.name, path) == {"added": 1, "known": 4, "unmeasured": 0, "labels": 3}
+    assert "--again" in cli("import", study.name, path).stderr
+    assert "--again" not in cli("import", study.name, path, "--again").stderr
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx"])

@@ -56,7 +56,7 @@ def create(client: Client, source: str, variables: tuple[str, ...], outputs: tup
     \b
     Examples:
       lawseeker create kinetics --variable T=300:400:unit=K --variable c=0.01:2:log --measure rate
-      lawseeker create kinetics.toml
+      lawseeker create examples/reactor.toml
     """
     from_file = source.lower().endswith(".toml") or (not variables and Path(source).is_file())
     definition: dict[str, Any] = {"name": source, "variables": {}}

@@ -71,6 +71,11 @@ def number(value: float, digits: int = DIGITS) -> str:
     return f"{mantissa}e{int(exponent)}" if exponent else mantissa
 
 
+def percent(share: float) -> str:
+    """Never rounded to certainty."""
+    return "< 1%" if share < 0.01 else "> 99%" if share > 0.99 else f"{share:.0%}"
+
+
 def with_unit(amount: str, unit: str | None) -> str:
     return f"{amount} {unit}" if unit else amount
 

@@ -53,7 +53,7 @@ def import_table(
             del row["key"]
     added = _tell(study, table.source, found)
     known = len(found.rows) - added
-    _remark_on(found, known)
+    _remark_on(found, known, again)
     labels = study.status(wait=False).labels
     counts = {"added": added, "known": known, "unmeasured": len(found.unmeasured), "labels": labels}
     return Result.saying(
@@ -92,10 +92,11 @@ def _tell(study: Study, source: str, found: Measurements) -> int:
         raise
 
 
-def _remark_on(found: Measurements, known: int) -> None:
+def _remark_on(found: Measurements, known: int, again: bool) -> None:
     if found.unused_columns:
         remark(f"Left out the columns that the study does not have: {', '.join(found.unused_columns)}.")
     if found.unmeasured:
         remark(f"Left out {name_rows(found.unmeasured)}: no value.")
     if known:
-        remark(f"Left out {counted(known, 'row')} that the study already had. If they are new replicates, add --again.")
+        advice = " To add them all the same, as new replicates or after a retraction, give --again." * (not again)
+        remark(f"Left out {counted(known, 'row')} that the study already had.{advice}")

@@ -33,11 +33,6 @@ def with_error(value: float, error: float) -> str:
     return f"({pair})×{power_of_ten(power)}" if power else pair
 
 
-def percent(share: float) -> str:
-    """Never rounded to certainty."""
-    return "< 1%" if share < 0.01 else "> 99%" if share > 0.99 else f"{share:.0%}"
-
-
 def r_squared(value: float) -> str:
     """With enough nines to show how far it is from one."""
     if not value < 1 - 1e-9:

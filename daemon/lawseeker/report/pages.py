@@ -11,7 +11,7 @@ from lawseeker.report import mathml, numerals
 from lawseeker.report.plots import agreement, errors, slices
 from lawseeker.report.plots.labels import Labels
 from lawseeker.study.verdict import describe_noise
-from lawseeker_client.cli.terminal import counted, with_unit
+from lawseeker_client.cli.terminal import counted, percent, with_unit
 
 _VERDICTS = {
     "too_few_labels": "Too few labels",
@@ -40,7 +40,7 @@ _templates = jinja2.Environment(
 _templates.filters.update(
     number=numerals.number,
     with_error=numerals.with_error,
-    percent=numerals.percent,
+    percent=percent,
     r_squared=numerals.r_squared,
     moment=numerals.moment,
     counted=counted,
