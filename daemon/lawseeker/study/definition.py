@@ -1,13 +1,12 @@
 """What a study is: its variables, outputs and options. `jobs/setup.py` checks what takes the engine to check."""
 
-import keyword
-import unicodedata
 from typing import Annotated, Any, Literal, get_args
 
 import msgspec
 from msgspec import Meta
 
-from lawseeker.formula.operators import FUNCTIONS, OPERATORS
+from lawseeker.formula.names import check_names
+from lawseeker.formula.operators import OPERATORS
 from lawseeker.study.checking import Name, Strict, check_known, decoding
 from lawseeker_client.errors import BadRequest, Conflict, LimitExceeded
 from lawseeker_client.protocol import MAX_OUTPUTS, MAX_VARIABLES
@@ -175,15 +174,10 @@ def _text(name: object) -> str:
 
 
 def _check_names(definition: Definition) -> None:
-    read_as: dict[str, str] = {}
-    for name in definition.variables:
-        folded = unicodedata.normalize("NFKC", name)  # as Python reads it
-        if not name.isidentifier():
-            raise BadRequest(f"{name!r} cannot name a variable: use letters, digits and _, and no digit first")
-        if keyword.iskeyword(folded) or folded in FUNCTIONS:
-            raise BadRequest(f"{name!r} cannot name a variable, as formulas are Python expressions: try {name}_")
-        if read_as.setdefault(folded, name) != name:
-            raise BadRequest(f"Python reads the variables {read_as[folded]!r} and {name!r} as one: rename either")
+    try:
+        check_names(definition.variables)
+    except ValueError as error:
+        raise BadRequest(str(error)) from None
     for name in definition.outputs:
         if name in definition.variables or not name.isprintable():
             raise BadRequest(f"{name!r} cannot name an output: use printable text that names no variable")
