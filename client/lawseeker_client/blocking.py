@@ -47,6 +47,9 @@ class Study:
         self._inner = inner
         self.name = inner.name
 
+    def __repr__(self) -> str:
+        return f"<Study {self.name!r}>"
+
     @property
     def definition(self) -> dict[str, Any]:
         """The variables and every option, as of the last open or update."""

@@ -49,4 +49,4 @@ def _plain(value: Any) -> Any:
         return list(value)
     if hasattr(value, "__float__"):
         return float(value)
-    raise TypeError(f"a {type(value).__name__} is not a number, text, list or dict")
+    raise TypeError(f"expected a number, text, list or dict, not {type(value).__name__}")

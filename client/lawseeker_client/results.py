@@ -17,6 +17,7 @@ VerdictState = Literal["too_few_labels", "rivals_disagree", "confirming", "conve
 class Trial:
     """Times are seconds since 1970."""
 
+    study: str
     id: int
     state: TrialState
     point: Point
@@ -31,6 +32,9 @@ class Trial:
     asked_at: float | None
     told_at: float | None
     expires_at: float | None
+
+    def __hash__(self) -> int:
+        return hash((self.study, self.id))
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, SupportsFloat
 
 from lawseeker_client.connection import Connection
+from lawseeker_client.errors import UnknownTrial
 from lawseeker_client.results import (
     Change,
     Model,
@@ -30,6 +31,9 @@ class AsyncStudy:
         self._connection = connection
         self.name = name
         self.definition = definition  # the variables and every option, as of the last open or update
+
+    def __repr__(self) -> str:
+        return f"<AsyncStudy {self.name!r}>"
 
     async def ask(
         self, *, wait: bool = True, fixed: Inputs | None = None, owner: str | None = None, lease: float | None = None
@@ -83,7 +87,7 @@ class AsyncStudy:
 
         The reply's `suspect` compares the label with what was expected at the ask; with `wait`, with the new round.
         """
-        label = {"trial": _id(trial), "value": value, "sigma": sigma, "point": point}
+        label = {"trial": self._id(trial), "value": value, "sigma": sigma, "point": point}
         return (await self._trials("tell", **label, tags=_tags(tags), note=note, wait=wait))[0]
 
     async def observe(
@@ -106,7 +110,7 @@ class AsyncStudy:
         `failure` ("failed" or "infeasible") may take the place of `value`.
         A row whose `key` the study has seen before is skipped.
         """
-        sent = [{**row, "trial": _id(row.get("trial")), "tags": _tags(row.get("tags") or ())} for row in rows]
+        sent = [{**row, "trial": self._id(row.get("trial")), "tags": _tags(row.get("tags") or ())} for row in rows]
         return from_wire(Told, await self._call("tell_many", rows=sent))
 
     async def amend(
@@ -120,7 +124,7 @@ class AsyncStudy:
         note: str | None = None,
     ) -> Trial:
         """Correct what is given and keep the rest. An output given as None loses its label."""
-        label = {"trial": _id(trial), "value": value, "sigma": sigma, "point": point}
+        label = {"trial": self._id(trial), "value": value, "sigma": sigma, "point": point}
         return (await self._trials("amend", **label, tags=_tags(tags), note=note))[0]
 
     async def amend_tagged(
@@ -131,14 +135,14 @@ class AsyncStudy:
 
     async def retract(self, trial: Trial | int, *, note: str | None = None) -> Trial:
         """Withdraw a label. The trial can be told again."""
-        return (await self._trials("retract", trial=_id(trial), note=note))[0]
+        return (await self._trials("retract", trial=self._id(trial), note=note))[0]
 
     async def retract_tagged(self, tag: str, *, note: str | None = None) -> list[Trial]:
         return await self._trials("retract_tagged", tag=tag, note=note)
 
     async def fail(self, trial: Trial | int, infeasible: bool = False, *, note: str | None = None) -> Trial:
         """Give up on a trial. Its point may be asked for again; if `infeasible`, its region is avoided."""
-        return (await self._trials("fail", trial=_id(trial), infeasible=infeasible, note=note))[0]
+        return (await self._trials("fail", trial=self._id(trial), infeasible=infeasible, note=note))[0]
 
     async def best(self, output: str | None = None, *, wait: bool = True) -> Model:
         """The leading model. `output` defaults to the first, here and elsewhere."""
@@ -180,7 +184,7 @@ class AsyncStudy:
 
     async def history(self, trial: Trial | int) -> list[Change]:
         """Every change to a trial, oldest first."""
-        return from_wire(list[Change], await self._call("history", trial=_id(trial)))
+        return from_wire(list[Change], await self._call("history", trial=self._id(trial)))
 
     async def update(self, **changes: Any) -> None:
         """Change options of a live study. `variables` needs only those whose range changes."""
@@ -207,9 +211,12 @@ class AsyncStudy:
     async def _trials(self, operation: str, **arguments: Any) -> list[Trial]:
         return from_wire(list[Trial], await self._call(operation, **arguments))
 
-
-def _id(trial: Trial | int | None) -> int | None:
-    return trial.id if isinstance(trial, Trial) else trial
+    def _id(self, trial: Trial | int | None) -> int | None:
+        if not isinstance(trial, Trial):
+            return trial
+        if trial.study != self.name:
+            raise UnknownTrial(f"trial {trial.id} is of the study {trial.study!r}, not {self.name!r}: use that study")
+        return trial.id
 
 
 def _listed(texts: Iterable[str]) -> Iterable[str]:

@@ -10,7 +10,7 @@ import pandas as pd
 import psutil
 import pytest
 
-from lawseeker_client import AsyncClient, AsyncStudy, BadRequest, Client, Study, Unreachable
+from lawseeker_client import AsyncClient, AsyncStudy, BadRequest, Client, Study, UnknownTrial, Unreachable
 
 
 def test_the_client_imports_nothing_heavy():
@@ -74,3 +74,28 @@ def test_tasks_share_one_asynchronous_client(daemon, name):
             return await study.predict(pd.DataFrame({"x": [10, 20]}))
 
     assert [each.value for each in asyncio.run(run())] == pytest.approx([20, 40])
+
+
+def test_a_trial_of_another_study_is_refused(client, name):
+    ours, theirs = (client.create_study(name + end, {"x": (0, 1)}, round_steps=1) for end in "ab")
+    own, foreign = ours.ask(), theirs.ask()
+    assert own.id == foreign.id and len({own, foreign}) == 2
+    calls = [
+        lambda trial: ours.tell(trial, 1),
+        lambda trial: ours.tell_many([{"trial": trial, "value": 1}]),
+        lambda trial: ours.amend(trial, 1),
+        ours.retract,
+        ours.fail,
+        ours.history,
+    ]
+    for call in calls:
+        with pytest.raises(UnknownTrial, match=theirs.name):
+            call(foreign)
+    assert ours.trials() == [own]
+
+
+def test_an_array_in_place_of_a_number_is_named(client, name):
+    study = client.create_study(name, {"x": (0, 1)}, round_steps=1)
+    for point, value in (({"x": 1}, [1]), ({"x": [1]}, 1)):
+        with pytest.raises(BadRequest, match=r"expected a number.*got `array`"):
+            study.observe(point, value)

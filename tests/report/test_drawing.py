@@ -33,7 +33,23 @@ def subject_of(text, rows, noise):
     trials = Trials(["x", "z"], ["y"])
     trials.update(
         [
-            Trial(id, "labelled", {"x": x, "z": z}, y, {"y": y}, {}, False, [], "", None, None, None, 3600.0 * id, None)
+            Trial(
+                "",
+                id,
+                "labelled",
+                {"x": x, "z": z},
+                y,
+                {"y": y},
+                {},
+                False,
+                [],
+                "",
+                None,
+                None,
+                None,
+                3600.0 * id,
+                None,
+            )
             for id, (x, z, y) in enumerate(rows, 1)
         ]
     )

@@ -30,7 +30,7 @@ def test_a_label_keeps_what_was_told_with_it(study):
         ({"value": True}, "not True"),
         ({"value": None}, "no label"),
         ({"value": [1, 2]}, "value"),
-        ({"value": object()}, "not a number"),
+        ({"value": object()}, "not object"),
         ({"value": {"z": 1}}, "'z' is not one of the outputs"),
         ({"value": 1, "sigma": 0}, "sigma of y must be positive"),
         ({"value": 1, "point": {"X": 1}}, "'X' is not one of the variables"),

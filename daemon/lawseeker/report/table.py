@@ -36,4 +36,6 @@ def subject_of_fit(title: str, samples: Samples, fit: Fit, settings: dict[str, A
 
 def _trial(row: int, point: dict[str, float], output: str, label: float, sigma: float | None) -> Trial:
     sigmas = {output: sigma} if sigma else {}
-    return Trial(row, "labelled", point, label, {output: label}, sigmas, False, [], "", None, None, None, None, None)
+    return Trial(
+        "", row, "labelled", point, label, {output: label}, sigmas, False, [], "", None, None, None, None, None
+    )

@@ -2,9 +2,10 @@
 
 import contextlib
 import math
+import re
 import reprlib
 from collections.abc import Collection, Iterator, Mapping
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta
@@ -17,14 +18,19 @@ Cell = float | str | bool | None  # wider than a number, so that the complaint c
 Cells = Annotated[dict[str, Cell], Meta(max_length=MAX_VARIABLES)]
 Name = Annotated[str, Meta(min_length=1, max_length=200)]
 
+_IN_WORDS = {
+    "`bool | float | str | null`": "a number",
+    "`bool | float | str | object | null`": "a number, or a map from each output to one",
+}
+
 
 class Strict(msgspec.Struct, forbid_unknown_fields=True, frozen=True, kw_only=True):
     """A map in which a misspelt key is an error."""
 
 
 @contextlib.contextmanager
-def decoding(subject: str) -> Iterator[None]:
-    """Report msgspec's complaints about `subject` in the protocol's terms."""
+def decoding(subject: str, struct: type[Strict] | None = None) -> Iterator[None]:
+    """Report msgspec's complaints about `subject` in the protocol's terms, with the choices that `struct` allows."""
     try:
         yield
     except RecursionError:
@@ -32,8 +38,20 @@ def decoding(subject: str) -> Iterator[None]:
     except (msgspec.DecodeError, UnicodeError, TypeError, OverflowError) as error:
         complaint, _, path = str(error).partition(" - at ")
         place = f"{subject}, {path.replace('$.', '')[:200]}" if path else subject
+        if struct and complaint.startswith("Invalid enum value"):
+            complaint = f"choose from {_choices(struct, path)}, not{complaint.removeprefix('Invalid enum value')}"
+        for union, words in _IN_WORDS.items():
+            complaint = complaint.replace(union, words)
         kind = LimitExceeded if " <= " in complaint else BadRequest
         raise kind(f"{place}: {complaint[:1].lower()}{complaint[1:200]}") from None
+
+
+def _choices(struct: type[Strict], path: str) -> str:
+    """The values of the literal field at `path`, or of its items."""
+    name = re.findall(r"\w+", path)[0]
+    described: Any = msgspec.inspect.type_info(struct)
+    field = next(field.type for field in described.fields if field.name == name)
+    return ", ".join(getattr(field, "item_type", field).values)
 
 
 def finite(cell: Cell, subject: str) -> float:

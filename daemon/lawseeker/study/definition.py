@@ -89,7 +89,7 @@ def define(fields: dict[str, Any]) -> Definition:
     if not isinstance(guesses, dict):
         guesses = {next(iter(fields["outputs"]), ""): guesses}
     fields["guesses"] = {output: _listed(texts) for output, texts in guesses.items()}
-    with decoding("the definition"):
+    with decoding("the definition", Definition):
         definition = msgspec.convert(fields, Definition)
     _check_names(definition)
     return definition
@@ -136,7 +136,7 @@ def changes_findings(old: Definition, new: Definition) -> bool:
 
 
 def _variable(name: object, form: object) -> Variable:
-    with decoding(f"variable {_text(name)!r}"):
+    with decoding(f"variable {_text(name)!r}", Variable):
         return msgspec.convert(_spelt_out(name, form), Variable)
 
 
@@ -169,7 +169,7 @@ def _listed(form: object) -> object:
 
 def _text(name: object) -> str:
     if not isinstance(name, str):
-        raise BadRequest(f"the name of a variable is text, not a {type(name).__name__}")
+        raise BadRequest(f"the name of a variable is text, not {type(name).__name__}")
     return name[:200]
 
 

@@ -42,6 +42,7 @@ def trials(study: Study, records: Iterable[Record]) -> list[Trial]:
     suspects = {trial for output in study.findings.outputs for trial in _suspects(study, output)}
     return [
         Trial(
+            study=study.header.name,
             id=record.id,
             state=record.state,
             point=record.point,
