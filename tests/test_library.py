@@ -70,3 +70,14 @@ def test_the_examples_in_the_manual_run(capsys):
     for example in re.findall(r"```python\n(.*?)```", manual, re.DOTALL):
         exec(example, {})
     assert "2*pi*sqrt(length/g)" in capsys.readouterr().out
+
+
+def test_a_formula_that_misses_by_far_does_not_claim_a_narrow_interval():
+    inputs, labels = np.array([[1.0], [2.0], [3.0]]), np.array([-3.5, -0.001, -41.0])
+    prediction = fit(inputs, labels, steps=1).predict(inputs)
+    assert ((prediction.low <= labels) & (labels <= prediction.high)).all()
+
+
+def test_two_labels_bound_nothing():
+    prediction = fit([[1.0], [2.0]], [3.0, 3.0], steps=1).predict([[1.5]])
+    assert (prediction.low, prediction.high) == (-np.inf, np.inf)

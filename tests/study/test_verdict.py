@@ -136,3 +136,18 @@ def test_huge_labels_do_not_make_a_misfit_of_the_small_ones_exact():
     inputs = np.random.default_rng(0).permutation(np.linspace(1, 3, 18))[:, None]
     data = Data.of(inputs, np.exp(20 * (inputs[:, 0] - 2)) + np.sin(3 * inputs[:, 0]))
     assert not verdict(data, foreseeing(data, formula("k*exp(20*a)", 4e-18))).converged
+
+
+def test_a_term_that_meets_one_label_alone_is_not_confirmed():
+    inputs = np.array([3.0, 1.0, 1.3, 1.6, 1.9, 2.2, 1.45, 2.05])
+    data = Data.of(inputs[:, None], inputs + 0.5 * (inputs > 2.8))
+    said = verdict(data, foreseeing(data, formula("a + k*exp(80*(a - 3))", 0.5), count=4))
+    assert said.state == "confirming"
+    assert "rests on a single point" in said.message
+
+
+def test_labels_along_a_diagonal_leave_the_corners_untried():
+    along = np.linspace(1, 3, 8)
+    inputs = np.column_stack([along, along + 0.02 * np.sin(9 * along)])
+    data = Data.of(inputs, inputs[:, 0] * inputs[:, 1])
+    assert "the extremes of a and b" in verdict(data, foreseeing(data, formula("a*b"), count=4)).message

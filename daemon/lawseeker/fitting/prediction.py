@@ -10,6 +10,7 @@ from lawseeker.fitting.model import Model
 from lawseeker.formula.arrays import Floats
 
 _NEGLIGIBLE_SUPPORT = 1e-4
+_LOOSE_FIT = 0.4  # relative noise beyond this is misfit, and a value near zero would shrink its interval to nothing
 _LEAST_LABELS = 3  # with fewer there has been no search, and nothing bounds the error
 
 
@@ -30,6 +31,8 @@ def predict(models: Sequence[Model], inputs: Floats) -> Prediction:
             return Prediction(value, value - np.inf, value + np.inf, value - np.inf, value + np.inf)
         quantile = stdtrit(leader.freedom, 0.975)
         doubt = law_deviation(models, inputs)
+        if leader.noise.relative > _LOOSE_FIT:
+            doubt = np.hypot(doubt, leader.rmse)
         law, label = quantile * doubt, quantile * np.hypot(doubt, leader.noise.deviation(value))
         return Prediction(value, value - label, value + label, value - law, value + law)
 
