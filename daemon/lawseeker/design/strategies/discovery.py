@@ -54,8 +54,8 @@ def filled(first: Floats, count: int, chooser: Strategy) -> Floats:
 
 def _worth(coverage: Coverage, doubts: list[Doubt], awaited: int) -> Floats:
     """Room counts for more with each label that is awaited, since other rivals may lead once they are in."""
-    if not doubts:  # favours the corners, where a formula that holds in only one regime is likeliest to fail
-        return coverage.distance**3 * (coverage.gap + 0.1)
     room = coverage.distance * (coverage.gap + 1e-3)
+    if not doubts:  # a lone point favours the corners, where a formula that holds in one regime only tends to fail
+        return room if awaited else coverage.distance**3 * (coverage.gap + 0.1)
     power = np.interp(awaited, [0, 8], _ROOM_POWERS)
     return sum(np.sqrt(doubt.stakes * (_CURIOSITY + doubt.variance)) for doubt in doubts) * room**power
