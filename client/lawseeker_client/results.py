@@ -141,7 +141,7 @@ class Status:
     current: bool  # the formulas cover every label told so far
     searching: bool
     rounds: int
-    candidates: int  # formulas tried in all rounds
+    candidates: int  # formulas tried in all rounds; matching adds its units of work, each about one lookup
 
     def __str__(self) -> str:
         return f"{self.study}: {self.labels} labelled, {self.pending} pending. {self.message}"

@@ -12,7 +12,8 @@ from lawseeker.formula.lanes import WIDTH
 from lawseeker.formula.randomness import new_stream
 from lawseeker.formula.tree import Node, apply, number, variable
 from lawseeker.search.bank import Bank, Kind
-from lawseeker.search.matching.collisions import Keys, leading, match_products, new_matches, product_table
+from lawseeker.search.matching.collisions import leading, new_matches
+from lawseeker.search.matching.product_kernels import Keys, match_products, product_table
 from lawseeker.search.matching.targets import (
     OUTER_FUNCTIONS,
     Match,

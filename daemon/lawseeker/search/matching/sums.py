@@ -10,7 +10,8 @@ from lawseeker.formula.arrays import Floats, Ints
 from lawseeker.formula.randomness import new_stream
 from lawseeker.formula.tree import Node, apply, variable
 from lawseeker.search.bank import Bank, Kind
-from lawseeker.search.matching.collisions import NONE, SumJobs, Terms, leading, match_sums, new_matches
+from lawseeker.search.matching.collisions import NONE, leading, new_matches
+from lawseeker.search.matching.sum_kernels import SumJobs, Terms, match_sums
 from lawseeker.search.matching.targets import (
     OUTER_FUNCTIONS,
     Match,
