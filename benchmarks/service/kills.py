@@ -22,7 +22,8 @@ def write(daemon: PrivateDaemon, seed: int, asked: list[Trial], done: threading.
     The first writer also asks. An ask waits for a worker to start, so the others keep to what needs none.
     """
     rng, steps = random.Random(seed), []
-    with daemon.client() as client:
+    # The daemon may die too often to answer an ask for longer than a client waits by default.
+    with daemon.client(retry_seconds=600) as client:
         study = client.study("kills")
         while not done.is_set():
             if seed == 0:

@@ -51,7 +51,8 @@ def judge(data: Data, population: Population, names: Sequence[str], points: Floa
         if leader.freedom < _SPARE_LABELS_WITH_NOISE:
             return _too_few(data)
         if len(data) >= _LABELS_TO_GIVE_UP and (flaw := _flaw(data, leader, repeats)):
-            error = f"{leader.rmse:.3g} (R² = {max(leader.r_squared, 0):.6g})"
+            share = "> 0.999999" if leader.r_squared > 0.999999 else f"= {max(leader.r_squared, 0):.6g}"
+            error = f"{leader.rmse:.3g} (R² {share})"
             return Verdict("no_compact_law", f"No compact law found: {flaw}. The best approximation is off by {error}.")
         return _judge_further(data, population, names, points, repeats, is_exact=False)
 
