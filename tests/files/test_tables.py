@@ -122,6 +122,30 @@ def test_says_what_it_left_out(saved):
     ]
 
 
+def test_a_person_called_max_is_no_summary(saved):
+    rows = "who,x,y\nMax,1,2\nAnn,2,3\nSD,3,4\nAnn,1,5\nMax,2,6\n"
+    assert len(numbers_in(saved(rows))) == 5
+    assert numbers_in(saved(rows + "Mean,1.8,4\nSD,0.8,1.6\n")) == numbers_in(saved(rows))
+    assert numbers_in(saved("who,x,y\nAnn,1,3\nAnn,2,2\nMax,2,3\n")) == [[1, 3], [2, 2]]
+
+
+def test_one_output_of_an_export_is_no_input_of_another(saved):
+    path = saved("study,trial,x,a (m),b c,a_sigma,b c_sigma,tags,note\ns,1,1,2,3,0.1,0.2,,\ns,2,4,5,,,,,\n")
+    samples = samples_in(path, "a")
+    assert (samples.points, samples.labels, samples.sigmas) == ([[1], [4]], [2, 5], [0.1, None])
+    with pytest.raises(FileError, match="--target: a, b_c"):
+        samples_in(path)
+
+
+def test_a_cell_that_shows_a_percentage_is_not_read_as_its_fraction(workbook):
+    path = workbook(data=[["x", "yield (%)"], [1, 11], [2, 0.12]])
+    book = openpyxl.load_workbook(path)
+    book.active["B2"].number_format, book.active["B3"].number_format = '0"%"', "0.0%"
+    book.save(path)
+    with pytest.raises(FileError, match="XLSX, row 3, column yield_: '12%' is not a number"):
+        samples_in(path)
+
+
 def test_the_user_settles_an_unclear_decimal_mark(saved):
     path = saved("x;y\n1,234;5\n")
     assert numbers_in(path, decimal=",") == [[1.234, 5]]

@@ -4,13 +4,14 @@ import re
 from typing import NamedTuple
 
 from lawseeker_client.files.headers import looks_like_unit
-from lawseeker_client.files.numerals import is_missing, is_number
+from lawseeker_client.files.numerals import Cell, is_missing, is_number
 from lawseeker_client.files.problems import name_rows
 from lawseeker_client.files.sheets import Row
 
 _TOP_ROWS = 500
 _SUMMARY = re.compile(
-    r"(?:(?:grand |sub)?totals?|sum|mean|average|avg|median|sd|st\.? ?dev|std(?:\.? ?dev)?|min|max)[.:]?", re.IGNORECASE
+    r"(?:(?:grand |sub)?totals?|sum|mean|average|avg|median|st\.? ?dev|std(?:\.? ?dev)?|(?P<name>sd|min|max))[.:]?",
+    re.IGNORECASE,
 )
 
 
@@ -32,7 +33,7 @@ def find_layout(rows: list[Row]) -> Layout | None:
     left_out = {
         "above the header": rows[:at],
         "a comment": [row for row in body if _is_comment(row)],
-        "a summary": [row for row in body if _is_summary(row)],
+        "a summary": _summaries(body),
         "the header again": [row for row in body if row.cells in (header.cells, units and units.cells)],
     }
     skipped = {row.number for group in left_out.values() for row in group}
@@ -76,5 +77,17 @@ def _is_comment(row: Row) -> bool:
     return str(row.cells[0]).startswith("# ")
 
 
-def _is_summary(row: Row) -> bool:
-    return bool(_SUMMARY.fullmatch(str(next(cell for cell in row.cells if cell != ""))))
+def _summaries(body: list[Row]) -> list[Row]:
+    """Max or SD may be who measured. Such a row is a summary only below another, or if it has no number of its own."""
+    matches = [_SUMMARY.fullmatch(str(next(cell for cell in row.cells if cell != ""))) for row in body]
+    if not any(matches):
+        return []
+    summaries = []
+    above: set[tuple[int, Cell]] = set()
+    for row, match, previous in zip(body, matches, [None, *matches], strict=False):
+        numbers = {(column, cell) for column, cell in enumerate(row.cells) if is_number(cell)}
+        if not match:
+            above |= numbers
+        elif not match["name"] or (previous and previous[0] != match[0]) or numbers <= above:
+            summaries.append(row)
+    return summaries

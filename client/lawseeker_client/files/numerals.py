@@ -70,7 +70,8 @@ def to_number(cell: Cell, *, decimal: Mark | None = None, likely: Mark | None = 
 def _choose(text: str, decimal: Mark | None, likely: Mark | None) -> float:
     options = readings(text)
     if not options:
-        raise ValueError(f"{quoted(text)} is not a number")
+        advice = ". Write or format it without the per cent sign" * text.endswith("%")
+        raise ValueError(f"{quoted(text)} is not a number{advice}")
     if decimal:
         if decimal not in options:
             raise ValueError(f"{quoted(text)} is not a number with '{decimal}' as its decimal mark")

@@ -24,14 +24,21 @@ class Samples(NamedTuple):
     notes: list[str]
 
 
+class _Export(NamedTuple):
+    variables: list[Column]
+    sigmas: dict[Column, Column]  # of each output
+
+
 def choose_samples(table: Table, target: str | None, inputs: Sequence[str], sigma: str | None) -> Samples:
     """By default the target is the last column of numbers, and the inputs are the others."""
-    exported = [column.header.rstrip("_") for column in table.columns[:2]] == ["study", "trial"]
     errors = table.require(sigma) if sigma else None
     usable = [column for column in table.columns if column is not errors and _holds_measurements(column)]
-    if exported:
-        usable, errors = _of_export(table, usable, errors)
-    outcome = table.require(target) if target else usable[-1] if usable else None
+    outcome = table.require(target) if target else None
+    if exported := _as_export(table):
+        outcome = outcome or _only_output(table, list(exported.sigmas))
+        errors = errors or exported.sigmas.get(outcome)
+        usable = exported.variables
+    outcome = outcome or (usable[-1] if usable else None)
     causes = [table.require(name) for name in dict.fromkeys(inputs)] or [c for c in usable if c is not outcome]
     if not outcome or not causes or outcome in causes:
         raise FileError(
@@ -72,16 +79,26 @@ def _filled(table: Table, samples: Samples, errors: Column | None) -> Samples:
     return samples
 
 
-def _of_export(table: Table, usable: list[Column], errors: Column | None) -> tuple[list[Column], Column | None]:
-    """An export ends its measurements with one sigma for each output, just before the tags."""
-    end = max((at for at, column in enumerate(table.columns) if column.name.rstrip("_") == "tags"), default=0)
-    if not end:
-        return usable, errors
-    last = table.columns[end - 1]
-    single = last.name.rstrip("_") == "sigma"
-    sigmas = [last] if single else [column for column in table.columns[:end] if column.name.endswith("_sigma")]
-    measured = [column for column in table.columns[2:end] if column in usable and column not in sigmas]
-    return measured, errors or (last if single else None)
+def _as_export(table: Table) -> _Export | None:
+    """An export has the study and the trial, the variables, the outputs, a sigma for each output, and the tags."""
+    names = [column.name.rstrip("_") for column in table.columns]
+    end = max((at for at, name in enumerate(names) if name == "tags"), default=0)
+    if names[:2] != ["study", "trial"]:
+        return None
+    for count in range(1, (end - 1) // 2):
+        first = end - 2 * count
+        expected = [f"{name}sigma" for name in names[first : end - count]] if count > 1 else ["sigma"]
+        if list(map(loosely, names[end - count : end])) == list(map(loosely, expected)):
+            outputs, sigmas = table.columns[first : end - count], table.columns[end - count : end]
+            return _Export(table.columns[2:first], dict(zip(outputs, sigmas, strict=True)))
+    return None
+
+
+def _only_output(table: Table, outputs: list[Column]) -> Column:
+    if len(outputs) > 1:
+        names = ", ".join(column.name for column in outputs)
+        raise FileError(f"{table.source} has several outputs. Choose one with --target: {names}.")
+    return outputs[0]
 
 
 def _holds_measurements(column: Column) -> bool:

@@ -1,5 +1,6 @@
 """Excel workbooks, through openpyxl, which an install of the client alone may lack."""
 
+import re
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,6 +14,7 @@ from lawseeker_client.files.sheets import Sheet, check_size, tidy_rows
 
 SUFFIXES = (".xlsx", ".xlsm")
 UNCALCULATED = "a formula with no saved result"
+_PERCENTAGE = re.compile(r"[0#] ?%")  # a number format; a % in quotes or after a backslash scales nothing
 
 
 def read_workbook(path: Path) -> list[Sheet]:
@@ -71,4 +73,7 @@ def _lines(results: Any, formulas: Any) -> Iterator[list[Cell]]:
 def _cell(cell: Any, source: object) -> Cell:
     if cell.value is None:
         return "" if source is None or cell.data_type == "str" else UNCALCULATED
-    return float(cell.value) if type(cell.value) in (int, float) else str(cell.value)
+    if type(cell.value) not in (int, float):
+        return str(cell.value)
+    # As it is shown, because under the header 'yield (%)' the stored 0.12 would be wrong by a factor of 100.
+    return f"{100 * cell.value:.15g}%" if _PERCENTAGE.search(cell.number_format) else float(cell.value)
