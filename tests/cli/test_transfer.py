@@ -28,6 +28,50 @@ def test_only_new_rows_count(cli, make_study, saved):
     assert cli.json("import", study.name, resaved, "--again")["labels"] == 8
 
 
+def test_a_label_that_the_study_has_by_other_means_is_not_doubled(cli, make_study, saved):
+    study = make_study()
+    cli("import", study.name, saved("T,c,y\n310,1,3.41\n"), "--again")
+    study.amend(1, 3.14)
+    study.observe({"T": 1000 / 3, "c": 1 / 7000}, 0)
+    path = saved("T,c,y\n333.3333333,0.000142857,0\n310,1,3.14\n310,1,3.14\n333.3333333,0.000142858,0\n")
+    assert cli.json("import", study.name, path, "--tag", "new")["added"] == 2
+    assert [(trial.value, trial.tags) for trial in study.trials()] == [
+        (3.14, []),
+        (0, []),
+        (3.14, ["new"]),
+        (0, ["new"]),
+    ]
+    study.retract(2)
+    assert cli.json("import", study.name, path)["labels"] == 3
+
+
+def test_an_output_that_is_filled_in_later_joins_its_row(cli, make_study, saved):
+    study = make_study(outputs=["a", "b"])
+    cli("import", study.name, saved("T,c,a,b\n310,1,1,\n310,1,2,failed\n"))
+    cli("import", study.name, saved("T,c,a,b\n310,1,2,20\n310,1,1,10\n310,1,,30\n"))
+    assert [trial.values for trial in study.trials()] == [{"a": 1, "b": 10}, {"a": 2, "b": 20}, {"b": 30}]
+
+
+def test_a_file_that_is_taken_back_and_corrected_counts_once(cli, make_study, saved):
+    study = make_study()
+    cli("import", study.name, saved("T,c,y\n310,1,1\n320,1,200\n"), "--tag", "old")
+    study.retract_tagged("old")
+    path = saved("T,c,y\n310,1,1\n320,1,2\n")
+    assert "row 2: imported before and since retracted" in cli("import", study.name, path).stderr
+    cli("import", study.name, path, "--restore")
+    assert [trial.value for trial in study.trials()] == [1, None, 2]
+
+
+def test_a_correction_in_the_file_does_not_pass_in_silence(cli, make_study, saved):
+    study = make_study()
+    study.ask()
+    text = f"study,trial,T,c,y\n{study.name},1,310,1,1\n,,320,1,200\n"
+    cli("import", study.name, saved(text))
+    warnings = cli("import", study.name, saved(text.replace(",310", ",311").replace(",200", ",2"))).stderr
+    assert f"row 2: lawseeker amend {study.name} 1" in warnings
+    assert f"row 3 is a correction: lawseeker retract {study.name} 2" in warnings
+
+
 @pytest.mark.parametrize(
     ("text", "complaints"),
     [

@@ -5,23 +5,23 @@ import math
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
+from lawseeker_client.files.numerals import is_missing
 from lawseeker_client.files.points import match_columns, numbers_in, require_columns
 from lawseeker_client.files.problems import FileError, quoted, refuse_if_any
+from lawseeker_client.files.repeats import Rows, alike
 from lawseeker_client.files.schema import Schema
 from lawseeker_client.files.table import Column, Table
 from lawseeker_client.files.worklist import TAG_SEPARATOR
 from lawseeker_client.results import Trial
 
 _FAILURES = ("failed", "infeasible")
-_SAME = 1e-9  # relative; a spreadsheet that saves a CSV file keeps about ten digits
 _NOT_OURS = "If these trials are not this study's, add --ignore-trials."
 
 
 @dataclass
 class Measurements:
-    rows: dict[int, dict[str, Any]] = field(default_factory=dict)  # for `Study.tell_many`, by their number in the file
+    rows: Rows = field(default_factory=dict)
     unmeasured: list[int] = field(default_factory=list)
     unused_columns: list[str] = field(default_factory=list)
 
@@ -61,9 +61,11 @@ class _Reader:
     def read_row(self, index: int) -> None:
         row, state = self._table.row_numbers[index], self._text("state", index).lower()
         trial = self._trial(index)
-        words = {column.text(index).lower() for column in self._outputs.values()} - {""}
-        failure = next((kind for kind in _FAILURES if (words or {state}) == {kind}), None)
-        values = {} if failure else numbers_in(self._table, self._outputs, index)
+        cells = {output: column.cells[index] for output, column in self._outputs.items()}
+        words = {output: str(cell).lower() for output, cell in cells.items() if not is_missing(cell)}
+        failure = next((kind for kind in _FAILURES if (set(words.values()) or {state}) == {kind}), None)
+        measured = {output: self._outputs[output] for output, word in words.items() if word != "failed"}
+        values = {} if failure else numbers_in(self._table, measured, index)
         if not values and not (failure and (trial or failure == "infeasible")):
             self.found.unmeasured.append(row)
             return
@@ -72,7 +74,7 @@ class _Reader:
         self.found.rows[row] = {
             "trial": trial and trial.id,
             "point": point or None,
-            "value": (values | _alike(values, trial.values) if trial else values) or None,
+            "value": (values | alike(values, trial.values) if trial else values) or None,
             "failure": failure,
             "sigma": {output: sigmas[output] for output in values if output in sigmas} or None,
             "tags": [tag.strip() for tag in self._text("tags", index).split(TAG_SEPARATOR) if tag.strip()],
@@ -87,9 +89,11 @@ class _Reader:
             if missing := [name for name in self._schema.variables if name not in point]:
                 raise ValueError(f"row {row}: no value for {', '.join(missing)}")
             return point
-        moved = point.keys() - _alike(point, trial.point).keys()
+        moved = point.keys() - alike(point, trial.point).keys()
         if moved & set(self._schema.controlled) and "study" not in self._extras:
             raise ValueError(f"row {row}: trial {trial.id} has other inputs than this row. {_NOT_OURS}")
+        if not trial.values:  # whoever measured it went by the file, rounded or not
+            moved |= {name for name in point.keys() - moved if not math.isclose(point[name], trial.point[name])}
         return {name: point[name] for name in moved}
 
     def _key(self, subject: str, numbers: dict[str, float]) -> str:
@@ -124,10 +128,3 @@ class _Reader:
 
     def _text(self, role: str, index: int) -> str:
         return self._extras[role].text(index) if role in self._extras else ""
-
-
-def _alike(written: dict[str, float], held: dict[str, float]) -> dict[str, float]:
-    """Those of the daemon's numbers that the file repeats, perhaps with fewer digits."""
-    return {
-        name: value for name, value in held.items() if math.isclose(written.get(name, math.nan), value, rel_tol=_SAME)
-    }
