@@ -27,6 +27,17 @@ def test_records_what_is_typed_at_the_point_that_is_shown(cli, make_study):
     assert len(study.trials()) == 4
 
 
+def test_units_and_notes_go_with_inputs_and_values(cli, make_study):
+    study = make_study(outputs={"y": "s"})
+    typed = "T = 350 K, c=1 # drifted\n2 ms\n2 s +- 0.1 s\n9 # smudged\nu\n3\nT=399 # boils\ni\nq\n"
+    screen = cli("label", study.name, typed=typed).output
+    first, second, third, _ = study.trials()
+    assert "'2 ms' is not a number" in screen and "Took back y = 9 s" in screen
+    assert (first.point, first.value, first.sigmas, first.note) == ({"T": 350, "c": 1}, 2, {"y": 0.1}, "drifted")
+    assert (second.value, second.note) == (3, "")
+    assert (third.state, third.point["T"], third.note) == ("infeasible", 399, "boils")
+
+
 def test_undo_goes_back_through_the_answers(cli, make_study):
     study = make_study()
     screen = cli("label", study.name, typed="u\n314\ni\nu\nu\n3.14\n5\n6\nq\n").output

@@ -1,6 +1,7 @@
 """`lawseeker label`: the loop for a person at a bench."""
 
 import getpass
+from dataclasses import replace
 
 import click
 
@@ -8,11 +9,11 @@ from lawseeker_client.blocking import Study
 from lawseeker_client.cli.group import NO_DAEMON, NOTHING_TO_ASK, Failure
 from lawseeker_client.cli.options import schema_of, tag_option, with_study
 from lawseeker_client.cli.progress import SEARCHING, WAITING, Progress
-from lawseeker_client.cli.prompts import HINT, Answer, Order, enable_line_editing, question, read_line
+from lawseeker_client.cli.prompts import HINT, Answer, enable_line_editing, question, read_line
 from lawseeker_client.cli.terminal import command, counted, exact, say, warn
 from lawseeker_client.cli.views import describe, how_to_save, leaders, standing
 from lawseeker_client.errors import BadRequest, Conflict, StorageFailed, Unreachable
-from lawseeker_client.results import Trial
+from lawseeker_client.results import Trial, TrialState
 
 
 @click.command()
@@ -62,26 +63,35 @@ class _Session:
             return wants_undo
         answer = question(trial, self._schema)
         try:
-            if answer == "undo":
+            if answer.order == "undo":
                 self._undo()
-            elif answer != "quit":
+            elif answer.order != "quit":
                 self._record(trial, answer)
         except (BadRequest, Conflict) as error:
             warn(f"Not saved: {error}")
             self._reopened.clear()
-        return answer != "quit"
+        return answer.order != "quit"
 
-    def _record(self, trial: Trial, answer: Answer | Order) -> None:
-        if isinstance(answer, Answer):
+    def _record(self, trial: Trial, answer: Answer) -> None:
+        if not answer.order:
             told = self._tell(trial, answer)
             say(f"Saved {describe(told.values, self._schema, exact)}.")
         else:
-            told = self._study.fail(trial, infeasible=answer == "infeasible")
-            say("Skipped." if answer == "skip" else "Noted: points near this one will be avoided.")
+            told = self._fail(trial, answer)
+            say("Skipped." if answer.order == "skip" else "Noted: points near this one will be avoided.")
         self._answered.append(told)
         del self._reopened[-1:]
         if told.values:
             self._show_standing()
+
+    def _fail(self, trial: Trial, answer: Answer) -> Trial:
+        """Through a row, which unlike `Study.fail` takes the inputs that were really tried."""
+        state: TrialState = "infeasible" if answer.order == "infeasible" else "failed"
+        point = answer.point if answer.point.keys() == self._schema.variables.keys() else None
+        self._study.tell_many(
+            [{"trial": trial, "point": point, "failure": state, "tags": self._tags, "note": answer.note}]
+        )
+        return replace(trial, state=state, values={})
 
     def _tell(self, trial: Trial, answer: Answer) -> Trial:
         """Holds on to what was typed for as long as the daemon cannot take it."""
@@ -111,7 +121,7 @@ class _Session:
             self._study.fail(trial)
         self._reopened.append(trial)
         self._suspects.discard(trial.id)
-        say(f"Took back the answer to trial {trial.id}.")
+        say(f"Took back {describe(trial.values, self._schema, exact) or 'the answer'} for trial {trial.id}.")
 
     def _show_standing(self) -> None:
         with Progress(SEARCHING):

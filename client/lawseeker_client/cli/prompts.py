@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 import click
 
-from lawseeker_client.cli.entries import named_numbers, typed_number
+from lawseeker_client.cli.entries import named_numbers, pairs, typed_number
 from lawseeker_client.cli.terminal import DIGITS, exact, printable, say, warn, with_unit
 from lawseeker_client.files.schema import Schema
 from lawseeker_client.results import Trial
@@ -32,12 +32,13 @@ _ORDERS: tuple[Order, ...] = ("skip", "infeasible", "undo", "quit")
 
 @dataclass
 class Answer:
-    """The arguments of `Study.tell`."""
+    """What was typed about a trial, up to its last value or to an order."""
 
     point: dict[str, float]
     value: dict[str, float] = field(default_factory=dict)
     sigma: dict[str, float] = field(default_factory=dict)
-    note: str | None = None
+    note: str = ""
+    order: Order | None = None
 
 
 def enable_line_editing() -> None:
@@ -57,15 +58,16 @@ def read_line(prompt: str) -> str:
     return line.strip()
 
 
-def question(trial: Trial, schema: Schema) -> Answer | Order:
+def question(trial: Trial, schema: Schema) -> Answer:
     # The person sets what is on the screen, so that is the point to record.
     answer = Answer({name: _settable(trial.point[name], schema.variables[name]) for name in schema.controlled})
     say(f"\nTrial {trial.id}", bold=True)
     _show_inputs(answer.point, schema)
     while not answer.value:
         for name in [name for name in schema.units if name not in answer.point]:
-            if order := _fill(answer, name, schema):
-                return order
+            answer.order = _fill(answer, name, schema)
+            if answer.order:
+                return answer
     return answer
 
 
@@ -91,17 +93,31 @@ def _take(answer: Answer, name: str, line: str, schema: Schema) -> bool:
     text, _, note = line.partition("#")
     text = re.sub(rf"^{re.escape(name)}\s*=", "", text).strip()
     if "=" in text:
-        answer.point |= named_numbers(re.split(r"[,;]?\s+", re.sub(r"\s*=\s*", "=", text)), schema.variables)
-        _show_inputs(answer.point, schema)
-        return False
-    amounts = re.split(r"±|\+/?-", text.removesuffix(schema.units[name] or ""), maxsplit=1)
-    value, *sigma = map(typed_number, amounts)
+        _take_inputs(answer, text, schema)
+    else:
+        _take_value(answer, name, text, schema)
+    answer.note = "; ".join(filter(None, [answer.note, note.strip()]))
+    return "=" not in text
+
+
+def _take_inputs(answer: Answer, text: str, schema: Schema) -> None:
+    given = pairs(re.split(r"[,;]?\s+(?=\w+\s*=)", text))
+    bare = [f"{name}={_without_unit(amount, schema.units.get(name))}" for name, amount in given.items()]
+    answer.point |= named_numbers(bare, schema.variables)
+    _show_inputs(answer.point, schema)
+
+
+def _take_value(answer: Answer, name: str, text: str, schema: Schema) -> None:
+    amounts = re.split(r"±|\+/?-", text, maxsplit=1)
+    value, *sigma = (typed_number(_without_unit(amount, schema.units[name])) for amount in amounts)
     if sigma and (sigma[0] <= 0 or name in schema.variables):
         raise click.UsageError("a standard deviation is above zero, and only an output has one")
     (answer.point if name in schema.variables else answer.value)[name] = value
     answer.sigma |= {name: sigma[0]} if sigma else {}
-    answer.note = "; ".join(filter(None, [answer.note, note.strip()])) or None
-    return True
+
+
+def _without_unit(amount: str, unit: str | None) -> str:
+    return re.sub(rf"(?<=[0-9.])\s*{re.escape(unit)}\s*$", "", amount) if unit else amount
 
 
 def _show_inputs(point: dict[str, float], schema: Schema) -> None:
