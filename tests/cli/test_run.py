@@ -26,6 +26,17 @@ def test_each_outcome_becomes_a_label_or_a_failure(cli, make_study):
     assert trials[5].point["T"] == 350
 
 
+def test_named_outputs_are_read_as_programs_print_them(cli, make_study):
+    study = make_study(outputs=["a", "b"], budget=4)
+    lines = ["a=1.5D+00,b=-2d1", "a=1 b=nan", '{"a": NaN, "b": 2}', "a=3,14"]
+    program = f"import sys; print({lines}[int(sys.argv[1]) - 1])"
+    command = ("run", study.name, "--jobs", 4, "--trials", 4, "--", *PYTHON, program, "{trial}", "{T}", "{c}")
+    cli.process(*command)
+    assert [trial.values for trial in study.trials()] == [{"a": 1.5, "b": -20}, {"a": 1}, {"b": 2}, {}]
+    study.pause()
+    assert "paused" in cli.process(*command, code=4).stderr
+
+
 def test_arguments_arrive_exactly_and_the_budget_is_used_up(cli, make_study):
     study = make_study({"x": (0, 1), "n": (1, 99, "integer")}, budget=3)
     program = "import sys; assert sys.argv[3] == '$HOME; {z}'; print(float(sys.argv[1][2:]) * int(sys.argv[2]))"

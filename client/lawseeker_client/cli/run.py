@@ -7,7 +7,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 import click
 
 from lawseeker_client.blocking import Study
-from lawseeker_client.cli.group import NOTHING_TO_ASK, Failure
+from lawseeker_client.cli.group import NO_TRIAL, NOTHING_TO_ASK, Failure
 from lawseeker_client.cli.options import POSITIVE, json_option, schema_of, tag_option, with_study
 from lawseeker_client.cli.progress import SEARCHING, Progress
 from lawseeker_client.cli.simulator import Infeasible, RunFailed, Simulator
@@ -81,6 +81,8 @@ class _Campaign:
             except KeyboardInterrupt:
                 self._simulator.stop()
                 raise
+        if self._refusal and not self.started:
+            raise Failure(self._refusal, NO_TRIAL)
         if self._refusal:
             remark(f"Nothing more to ask: {self._refusal}")
 

@@ -98,11 +98,17 @@ class Simulator:
         return entry
 
     def _words(self, line: str) -> list[str]:
+        """An output that has no value does not take the others with it."""
+        missing = {f"{output}={word}" for output in self._schema.outputs for word in ("nan", "NaN", "-nan")}
         if line.startswith("{"):
             given = json.loads(line)
-            return [f"{name}={given[name]}" for name in self._schema.units if given.get(name) is not None]
-        fortran_free = re.sub(r"(?<![\w=.])([-+]?[0-9.]+)[dD](?=[-+][0-9])", r"\1e", line)
-        return re.sub(r"\s*=\s*", "=", fortran_free).replace(", ", " ").split()
+            words = [f"{name}={given[name]}" for name in self._schema.units if given.get(name) is not None]
+        elif re.search("[0-9],[0-9]", line):
+            raise ValueError("a comma between digits may be a decimal mark or separate two numbers")
+        else:
+            fortran_free = re.sub(r"(?<![\w.])([0-9.]+)[dD](?=[-+]?[0-9])", r"\1e", line)
+            words = re.sub(r"\s*=\s*", "=", fortran_free).replace(",", " ").split()
+        return [word for word in words if word not in missing]
 
 
 def _last_line(stream: IO[bytes]) -> str:
