@@ -140,3 +140,5 @@ def test_an_export_copies_labels_exactly_whatever_the_names(cli, make_study, tmp
 
     assert labels(copy) == labels(study)
     assert len(cli("export", study.name).stdout.splitlines()) == 5
+    study.retract(trials[0])
+    assert "trial 1 was retracted after this export" in cli("import", study.name, path, code=1).stderr

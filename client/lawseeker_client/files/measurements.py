@@ -69,6 +69,10 @@ class _Reader:
         if not values and not (failure and (trial or failure == "infeasible")):
             self.found.unmeasured.append(row)
             return
+        if trial and (trial.state, state) == ("retracted", "labelled"):
+            raise ValueError(
+                f"row {row}: trial {trial.id} was retracted after this export. Delete the row or its state."
+            )
         point = self._point(index, trial)
         sigmas = numbers_in(self._table, self._sigmas, index)
         self.found.rows[row] = {
