@@ -86,6 +86,8 @@ def test_several_outputs_are_told_by_name(cli, make_study):
     study = make_study(outputs=["rate", "purity"])
     assert "say which output" in cli("observe", study.name, "T=1", "c=1", 5, code=2).stderr
     assert cli.json("observe", study.name, "T=1", "c=1", "purity=5")["values"] == {"purity": 5}
+    assert cli.json("tell", study.name, 1, "rate=2", "--sigma", 0.1)["sigmas"] == {"rate": 0.1}
+    assert cli.json("amend", study.name, 1, "purity=-")["values"] == {"rate": 2}
 
 
 def test_batches_pools_and_failures(cli, make_study, tmp_path):
@@ -96,6 +98,9 @@ def test_batches_pools_and_failures(cli, make_study, tmp_path):
     assert [trial["id"] for trial in cli.json("trials", study.name, "--state", "infeasible")] == [plate[0]["id"]]
     (tmp_path / "stock.csv").write_text("Stock\nbottle;C;T (K)\nA;0,5;310\n")
     assert cli("ask", study.name, "--pool", tmp_path / "stock.csv").stdout.split()[-3:] == ["310", "0.5", "3"]
+    (tmp_path / "stock.csv").write_text("c,T\n\n1.5,320\n")
+    cli("ask", study.name, "--pool", tmp_path / "stock.csv", "--output", tmp_path / "list.csv")
+    assert (tmp_path / "list.csv").read_text().endswith(",row 3 of stock.csv\n")
 
 
 def test_a_point_is_worth_measuring_once(cli, make_study):
@@ -137,7 +142,9 @@ def test_results_of_a_study_with_a_law(cli, make_study):
     assert "double" in cli("formula", study.name, "--as", "C").stdout
     assert "latex" in cli("formula", study.name, "--as", "cobol", code=2).stderr
     assert cli.json("predict", study.name, "T=350", "c=0.7")["value"] == pytest.approx(0.006)
-    assert "0.006" in cli("predict", study.name, "T=350", "c=0.7").stdout
+    inside = cli("predict", study.name, "T=350", "c=0.7")
+    assert "0.006" in inside.stdout and not inside.stderr
+    assert "range of T," in cli("predict", study.name, "T=35", "c=0.7").stderr
     assert cli.json("optimum", study.name)["point"] == pytest.approx({"T": 300, "c": 2}, rel=0.02)
     assert "95% interval" in cli("optimum", study.name).stdout
 
@@ -167,4 +174,6 @@ def test_slips_of_the_hand_are_named(cli, make_study):
             complaint = cli(*words, -5, slip, code=2).stderr
             assert "No such option" in complaint and "--sigma" in complaint
     assert study.status().labels == 0
+    assert "not as the variable T" in cli("guess", study.name, "a*t*c").stderr
+    assert "rate:unit=" in cli("create", "slip", "--variable", "x=0:1", "--measure", "y:units=m", code=2).stderr
     assert "give c too" in cli("predict", study.name, "T=350", code=2).stderr

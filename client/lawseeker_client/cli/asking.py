@@ -1,5 +1,6 @@
 """Commands that get points to measure."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,7 @@ from lawseeker_client.files.points import read_points
 from lawseeker_client.files.schema import Schema
 from lawseeker_client.files.worklist import trial_rows
 from lawseeker_client.files.writer import check_writable, write_table
+from lawseeker_client.protocol import MAX_BATCH
 from lawseeker_client.results import Trial
 
 _owner_option = click.option("--owner", metavar="NAME", help="Who asks. An owner gets their pending trials back.")
@@ -33,7 +35,9 @@ _lease_option = click.option("--lease", type=float, metavar="SECONDS", help="How
 @click.command()
 @prints_result
 @with_study
-@click.option("--batch", type=int, metavar="N", help="Ask for N trials. The JSON is then a list.")
+@click.option(
+    "--batch", type=click.IntRange(1, MAX_BATCH), metavar="N", help="Ask for N trials. The JSON is then a list."
+)
 @click.option("--output", type=NEW_FILE, help="Write a worklist (.csv, .tsv or .xlsx) to fill in and import.")
 @force_option
 @click.option("--replicates", default=1, help="How often each point appears in the batch.")
@@ -78,7 +82,8 @@ def ask(
         trials = study.ask_batch(count, replicates=replicates, shared=shared, fixed=given, **terms)
     data = trials[0] if batch is None else trials
     if output:
-        write_table(output, trial_rows(schema, trials, record=False))
+        listed = [_with_origin(trial, pool, file_rows) for trial in trials] if pool else trials
+        write_table(output, trial_rows(schema, listed, record=False))
         remark(f"Fill in {', '.join(schema.outputs)}, then: {command('import', study.name, output)}")
         return Result.saying(data, f"Wrote {counted(len(trials), 'trial')} to {output}.")
     return Result(data, lambda: _show_points(trials, schema, file_rows))
@@ -103,6 +108,11 @@ def offer(study: Study, inputs: tuple[str, ...], **terms: Any) -> Result:
     if trial is None:
         return Result.saying(None, "Not worth measuring.")
     return Result.saying(trial, f"Worth measuring, as trial {trial.id}: {describe(trial.point, schema, exact)}")
+
+
+def _with_origin(trial: Trial, pool: Path, file_rows: list[int]) -> Trial:
+    """So that whoever holds the worklist can find the sample."""
+    return trial if trial.row is None else replace(trial, note=f"row {file_rows[trial.row]} of {pool.name}")
 
 
 def _show_points(trials: list[Trial], schema: Schema, file_rows: list[int]) -> None:

@@ -1,6 +1,6 @@
 """Numbers as they are typed: `3.14`, or `NAME=NUMBER` for an input or an output."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 import click
@@ -42,21 +42,21 @@ def named_numbers(words: Iterable[str], names: Collection[str]) -> dict[str, flo
     return {name: typed_number(text) for name, text in texts.items()}
 
 
-def parse_values(words: Iterable[str], schema: Schema) -> dict[str, float]:
-    return named_numbers([_named(word, schema) for word in words], schema.outputs)
+def parse_values(words: Iterable[str], outputs: Sequence[str]) -> dict[str, float]:
+    return named_numbers([_named(word, outputs) for word in words], outputs)
 
 
 def parse_entry(words: Iterable[str], schema: Schema) -> Entry:
-    numbers = named_numbers([_named(word, schema) for word in words], schema.units)
+    numbers = named_numbers([_named(word, schema.outputs) for word in words], schema.units)
     values = {name: numbers.pop(name) for name in schema.outputs if name in numbers}
     return Entry(numbers, values)
 
 
-def _named(word: str, schema: Schema) -> str:
-    """A bare number is the value of the only output."""
+def _named(word: str, outputs: Sequence[str]) -> str:
+    """A bare number belongs to the only output."""
     if "=" in word:
         return word
     typed_number(word)
-    if len(schema.outputs) > 1:
-        raise click.UsageError(f"say which output {word} is, as in {schema.outputs[0]}={word}")
-    return f"{schema.outputs[0]}={word}"
+    if len(outputs) > 1:
+        raise click.UsageError(f"say which output {word} belongs to, as in {outputs[0]}={word}")
+    return f"{outputs[0]}={word}"

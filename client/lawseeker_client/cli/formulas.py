@@ -1,6 +1,7 @@
 """Commands that show and use the formulas of a study."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -16,7 +17,7 @@ from lawseeker_client.cli.options import (
     with_study,
 )
 from lawseeker_client.cli.reading import Read, reads_tables
-from lawseeker_client.cli.terminal import counted, number, remark, say, show_fields, show_table, with_unit
+from lawseeker_client.cli.terminal import counted, number, remark, say, show_fields, show_table, warn, with_unit
 from lawseeker_client.cli.views import describe, show_rivals
 from lawseeker_client.files.points import read_points
 
@@ -105,6 +106,8 @@ def predict(
     if missing := [name for name in schema.variables if inputs and name not in points[0]]:
         raise click.UsageError(f"give {', '.join(missing)} too, as in {missing[0]}=1")
     predicted = list(zip(points, study.predict(points, target, wait=wait), strict=True))
+    if outside := [name for name, variable in schema.variables.items() if _leaves(points, name, variable)]:
+        warn(f"Outside the study's range of {', '.join(outside)}, the formula and its interval may not hold.")
     headers = [*map(schema.header, [*schema.variables, target or schema.outputs[0]]), "95% from", "to"]
     rows = [[*map(point.get, schema.variables), found.value, found.low, found.high] for point, found in predicted]
     data = [{"point": point, **vars(found)} for point, found in predicted]
@@ -130,3 +133,9 @@ def optimum(study: Study, fixed: tuple[str, ...], wait: bool) -> Result:
         "95% interval": with_unit(f"{number(found.low)} to {number(found.high)}", schema.units[output]),
     }
     return Result(found, lambda: show_fields(fields))
+
+
+def _leaves(points: list[dict[str, float]], name: str, variable: dict[str, Any]) -> bool:
+    allowed = variable["values"] or [variable["low"], variable["high"]]
+    low, high = min(allowed), max(allowed)
+    return not all(low <= point[name] <= high for point in points)

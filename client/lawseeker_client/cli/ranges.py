@@ -37,6 +37,8 @@ def parse_range(text: str) -> dict[str, Any]:
 
 def parse_output(text: str) -> tuple[str, dict[str, str]]:
     name, _, unit = text.partition(":unit=")
+    if ":" in name or "=" in name:
+        raise click.UsageError(f"expected an output such as rate or rate:unit=mol/s, not {text!r}")
     return name, {"unit": unit} if unit else {}
 
 

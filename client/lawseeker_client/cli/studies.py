@@ -1,5 +1,6 @@
 """Commands that create and steer studies."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ from lawseeker_client.cli.options import (
     with_study,
 )
 from lawseeker_client.cli.ranges import format_range, parse_output, parse_range
-from lawseeker_client.cli.terminal import command, counted, remark, say, show_fields, show_table
+from lawseeker_client.cli.terminal import command, counted, remark, say, show_fields, show_table, warn
 from lawseeker_client.files.study_file import read_study_file
 
 _STEERING = [
@@ -142,6 +143,10 @@ def guess(study: Study, formula: str, target: str | None) -> Result:
     Example: lawseeker guess kinetics 'A*c*exp(-E/T)'
     """
     study.guess(formula, target)
+    known = {name.casefold(): name for name in schema_of(study).variables}
+    for word in dict.fromkeys(re.findall(r"\b[^\W\d]\w*", formula)):
+        if word.casefold() in known and word not in study.definition["variables"]:
+            warn(f"{word} is read as a constant, not as the variable {known[word.casefold()]}.")
     return Result.saying(_described(study), f"{formula} now competes with the other formulas.")
 
 

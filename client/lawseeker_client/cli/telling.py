@@ -89,6 +89,8 @@ def amend(
 ) -> Result:
     """Correct a label, or rescale all that have a tag.
 
+    NAME=- withdraws one output of several.
+
     \b
     Examples:
       lawseeker amend kinetics 7 0.0341 --note 'digits swapped'
@@ -140,8 +142,13 @@ def fail(study: Study, trial: int, infeasible: bool, note: str | None) -> Result
 
 
 def _label(study: Study, numbers: tuple[str, ...], sigmas: tuple[str, ...]) -> dict[str, Any]:
-    point, values = parse_entry(numbers, schema_of(study))
-    return {"value": values or None, "sigma": parse_values(sigmas, schema_of(study)) or None, "point": point or None}
+    schema = schema_of(study)
+    missing = {output: None for output in schema.outputs if f"{output}=-" in numbers}
+    point, values = parse_entry([word for word in numbers if word.removesuffix("=-") not in missing], schema)
+    deviations = parse_values(
+        sigmas, list(values) if len(values) == 1 and "=" not in "".join(sigmas) else schema.outputs
+    )
+    return {"value": missing | values or None, "sigma": deviations or None, "point": point or None}
 
 
 def _recorded(study: Study, trial: Trial) -> Result:

@@ -5,7 +5,7 @@ import math
 import shlex
 import sys
 import unicodedata
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 import click
 
@@ -69,6 +69,11 @@ def number(value: float, digits: int = DIGITS) -> str:
         return "-"
     mantissa, _, exponent = f"{float(f'{value:.{digits}g}'):.{max(digits, DIGITS)}g}".partition("e")
     return f"{mantissa}e{int(exponent)}" if exponent else mantissa
+
+
+def r_squared(value: float, write: Callable[[float, int], str] = number) -> str:
+    """With enough nines to show how far it is from one."""
+    return write(value, max(3, 1 - math.floor(math.log10(1 - value))) if -math.inf < value < 1 - 1e-9 else DIGITS)
 
 
 def percent(share: float) -> str:

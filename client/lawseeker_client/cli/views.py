@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from lawseeker_client.cli.terminal import command, counted, exact, number, percent, show_table, with_unit
+from lawseeker_client.cli.terminal import command, counted, exact, number, percent, r_squared, show_table, with_unit
 from lawseeker_client.files.schema import Schema
 from lawseeker_client.results import Model, Status, Trial
 
@@ -45,7 +45,7 @@ def trial_cells(trial: Trial, schema: Schema) -> list[object]:
 
 def show_rivals(models: Sequence[Model]) -> None:
     rows = [
-        (rank, percent(model.support), number(model.rmse, 3), number(model.r_squared), model.size, model.text)
+        (rank, percent(model.support), number(model.rmse, 3), r_squared(model.r_squared), model.size, model.text)
         for rank, model in enumerate(models, 1)
     ]
     show_table(("rank", "support", "RMSE", "R²", "size", f"formula for {models[0].output}"), rows, right=(1, 2, 3))

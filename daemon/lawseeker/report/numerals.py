@@ -8,6 +8,7 @@ from lawseeker_client.cli import terminal
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _PLAIN_POWERS = range(-4, 6)
 _FLOAT_DIGITS = 15
+_MOST_DECIMALS = 9  # beyond them, an error is all leading zeros
 
 
 def number(value: float, digits: int = terminal.DIGITS) -> str:
@@ -24,20 +25,13 @@ def with_error(value: float, error: float) -> str:
     if not error:
         return number(value, _FLOAT_DIGITS)
     power = magnitude(max(abs(value), error))
-    if power - magnitude(error) >= _FLOAT_DIGITS - 3:
+    if power - magnitude(error) >= _MOST_DECIMALS:
         return f"{number(value, _FLOAT_DIGITS - 3)} ± {number(error, 1)}"
     if power in _PLAIN_POWERS and error < 100:
         power = 0
     decimals = power - magnitude(error) + 1
     pair = signed(f"{value / 10.0**power:.{decimals}f} ± {error / 10.0**power:.{decimals}f}")
     return f"({pair})×{power_of_ten(power)}" if power else pair
-
-
-def r_squared(value: float) -> str:
-    """With enough nines to show how far it is from one."""
-    if not value < 1 - 1e-9:
-        return number(value)
-    return number(value, max(3, 1 - magnitude(1 - value))) if math.isfinite(value) else "–"
 
 
 def moment(seconds: float) -> str:

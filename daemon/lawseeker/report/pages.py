@@ -1,5 +1,6 @@
 """Fills the templates. Everything that they print is escaped, unless it is a chart or a formula of our own making."""
 
+from functools import partial
 from importlib.resources import files
 from typing import Any
 
@@ -11,7 +12,7 @@ from lawseeker.report import mathml, numerals
 from lawseeker.report.plots import agreement, errors, slices
 from lawseeker.report.plots.labels import Labels
 from lawseeker.study.verdict import describe_noise
-from lawseeker_client.cli.terminal import counted, percent, with_unit
+from lawseeker_client.cli.terminal import counted, percent, r_squared, with_unit
 
 _VERDICTS = {
     "too_few_labels": "Too few labels",
@@ -41,7 +42,7 @@ _templates.filters.update(
     number=numerals.number,
     with_error=numerals.with_error,
     percent=percent,
-    r_squared=numerals.r_squared,
+    r_squared=partial(r_squared, write=numerals.number),
     moment=numerals.moment,
     counted=counted,
     with_unit=with_unit,
