@@ -2,16 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import get_args
 
 from lawseeker.fitting.problem import MAX_CONSTANTS
 from lawseeker.formula import operators as op
 from lawseeker.formula.formula import Formula
 from lawseeker.formula.tree import Node
-
-Proposer = Literal["evolution", "matching", "edits"]
-Tuning = Literal["both", "bison", "levenberg", "none"]
-Inheritance = Literal["lamarck", "baldwin"]
+from lawseeker.search.options import Inheritance, Proposer, Tuning
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from msgspec import Meta
 
 from lawseeker.formula.names import check_names
 from lawseeker.formula.operators import OPERATORS
+from lawseeker.search.options import Inheritance, Proposer, Tuning
 from lawseeker.study.checking import Name, Strict, check_known, decoding
 from lawseeker_client.errors import BadRequest, Conflict, LimitExceeded
 from lawseeker_client.protocol import MAX_OUTPUTS, MAX_VARIABLES
@@ -14,7 +15,6 @@ from lawseeker_client.protocol import MAX_OUTPUTS, MAX_VARIABLES
 MAX_BYTES = 2**20
 MAX_GUESSES = 100
 
-Proposer = Literal["evolution", "matching", "edits"]
 Formulas = Annotated[list[Annotated[str, Meta(max_length=2000)]], Meta(max_length=MAX_GUESSES)]
 
 
@@ -50,8 +50,8 @@ class Definition(Strict, frozen=True):
     proposers: Annotated[list[Proposer], Meta(min_length=1)] = msgspec.field(
         default_factory=lambda: list(get_args(Proposer))
     )
-    tuning: Literal["both", "bison", "levenberg", "none"] = "both"
-    inheritance: Literal["lamarck", "baldwin"] = "lamarck"
+    tuning: Tuning = "both"
+    inheritance: Inheritance = "lamarck"
 
     def output(self, name: str | None) -> str:
         """The output of that name, or the first."""
