@@ -1,3 +1,5 @@
+"""A verdict concerns the part of the space that experiments can reach."""
+
 import random
 
 
@@ -14,3 +16,16 @@ def test_a_study_converges_despite_an_infeasible_region_and_an_input_that_hardly
             break
     assert study.status().converged
     assert study.best().formula == "3*x**2"
+
+
+def test_the_verdict_follows_a_region_that_closes_and_opens_again(client, name):
+    study = client.create_study(name, {"x": (1, 9)}, round_steps=2)
+    for x in (1, 4, 2.2, 3.1, 1.6, 3.6, 2.7):
+        study.observe({"x": x}, 3 * x**2, wait=True)
+    assert "extremes" in study.status().message
+    closed = study.tell_many({"point": {"x": x}, "failure": "infeasible"} for x in (4.5, 5, 6, 7, 8, 9)).ids
+    assert study.status().converged
+    for trial in closed:
+        study.retract(trial)
+    assert not study.status(wait=False).converged
+    assert "extremes" in study.status().message

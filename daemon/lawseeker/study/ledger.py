@@ -38,7 +38,7 @@ class Ledger:
     def save(self, old: Record, new: Record, action: str) -> int:
         """Keep `new` and its place in the history, if it differs from `old`. Returns the trial's id."""
         if new != old:
-            if new.values != old.values or (new.values and (new.point, new.sigmas) != (old.point, old.sigmas)):
+            if new.evidence != old.evidence:
                 new = replace(new, label_stamp=self.store.stamp())
             self.store.save_record(self.header.id, new, action)
             self.saved.append(new)

@@ -25,12 +25,17 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     asked_point: dict[str, int | float] | None = None  # if the inputs really used were others
     plausible: Ranges = {}  # the labels that would not have surprised the formulas at the ask
     told_stamp: int = 0  # orders the labels
-    label_stamp: int = 0  # of the latest change to what the search sees of this trial
+    label_stamp: int = 0  # of the latest change to its evidence
 
     @property
     def as_asked(self) -> Point:
         """Empty for a label that nobody asked for."""
         return self.asked_point or (self.point if self.asked_at else {})
+
+    @property
+    def evidence(self) -> tuple[object, ...]:
+        """All of it that bears on formulas or a verdict. An infeasible point limits where a formula must hold."""
+        return (self.point, self.values, self.sigmas) if self.state in ("labelled", "infeasible") else ()
 
     @property
     def surprising(self) -> bool:
