@@ -15,7 +15,7 @@ import pytest
 
 from lawseeker.server.private import PrivateDaemon
 from lawseeker.study.database import FILE_NAME
-from lawseeker_client import StorageFailed
+from lawseeker_client import BadRequest, StorageFailed
 
 ROWS = [{"point": {"x": x}, "value": 3 * x**2} for x in (1.1, 1.7, 2.3, 3.9, 4.3)]
 
@@ -57,6 +57,8 @@ def test_a_full_disk_gives_errors_until_there_is_room(own_daemon):
             with pytest.raises(StorageFailed, match="make room"):
                 study.tell_many(rows)
         assert study.status(wait=False).labels == len(study.trials()) == 1
+        with pytest.raises(BadRequest):  # a refusal needs no room, and is no sign that there is any
+            study.tell_many([{"value": 1}] * 200)
         assert client.health().storage_error
         resource.prlimit(own_daemon.pid, resource.RLIMIT_FSIZE, room)
         assert study.observe({"x": 2}, 4).id == 2

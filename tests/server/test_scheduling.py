@@ -13,7 +13,7 @@ from lawseeker.server.worker import Worker
 from lawseeker.study import labels
 from lawseeker.study.definition import define
 from lawseeker.study.findings import Findings, OutputFindings, Searched
-from lawseeker.study.store import Store
+from lawseeker.study.store import Selection, Store
 from lawseeker.study.study import Study
 from lawseeker_client import WorkerFailed
 
@@ -48,7 +48,7 @@ class Lab:
         return study
 
     async def tell(self, study):
-        await self.service.change(
+        await self.service.changes.make(
             study, None, lambda ledger: [labels.tell(ledger, labels.Label(point={"x": 0.0}, value=1.0))]
         )
 
@@ -159,3 +159,22 @@ async def test_a_failed_round_tells_its_callers_and_the_next_starts_afresh(lab):
     waiting = asyncio.create_task(lab.scheduler.cover(study))
     (await lab.next_search())[2]()
     await waiting
+
+
+@in_lab(workers=1)
+async def test_a_bulk_change_holds_up_its_own_study_alone(lab):
+    big, other = lab.study(1), lab.study(2)
+
+    def many(ledger):
+        return (labels.tell(ledger, labels.Label(point={"x": 1.0}, value=2.0)) for _ in range(3000))
+
+    before = asyncio.create_task(lab.tell(big))
+    bulk = asyncio.create_task(lab.service.changes.make(big, None, many, bulk=True))
+    after = asyncio.create_task(lab.tell(big))
+    await before
+    await lab.tell(other)
+    assert lab.service.store.last_trial(big.header.id) == 1
+    await after
+    assert (await bulk).ids == list(range(2, 3002))
+    stored = [record.values["y"] for record in lab.service.store.records(big.header.id, Selection())]
+    assert stored == [1, *[2] * 3000, 1] and big.table.labels["y"] == 3002

@@ -123,3 +123,12 @@ def test_outputs_may_arrive_one_at_a_time(client, name):
         "mass": 0,
         "purity": 1,
     }
+
+
+def test_a_bulk_tell_sees_its_own_earlier_rows(study):
+    rows = [{"point": {"x": x}, "value": x, "key": f"row-{x % 1100}"} for x in range(1200)]
+    told = study.tell_many([*rows, {"trial": 1, "value": 0, "tags": ["first"]}])
+    assert (told.ids, told.added) == ([*range(1, 1101), *range(1, 101), 1], 1101)
+    assert [(each.action, each.trial.tags) for each in study.history(1)] == [("observe", []), ("tell", ["first"])]
+    with pytest.raises(BadRequest, match="already told"):
+        study.tell_many([{"point": {"x": 1}, "value": 1}, {"trial": 1101, "value": 2}])

@@ -5,9 +5,10 @@ from typing import Any
 
 import msgspec
 
+from lawseeker.server.changes import Ticket, reused_id
 from lawseeker.server.gate import Gate, Message
 from lawseeker.server.operations import Operation, open_envelope, read_request
-from lawseeker.server.service import Service, Ticket, reused_id
+from lawseeker.server.service import Service
 from lawseeker.server.tasks import Tasks
 from lawseeker_client.errors import KeyRefused, LawseekerError, LimitExceeded
 from lawseeker_client.protocol import MAX_WAITING, VERSION

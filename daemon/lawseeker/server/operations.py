@@ -9,8 +9,9 @@ from typing import Annotated, Any, NamedTuple
 import msgspec
 from msgspec import Meta
 
+from lawseeker.server.changes import Ticket
 from lawseeker.server.handlers import asking, monitoring, reading, steering, telling
-from lawseeker.server.service import Service, Ticket
+from lawseeker.server.service import Service
 from lawseeker.study.checking import decoding
 from lawseeker_client.errors import BadRequest, UnsupportedVersion
 from lawseeker_client.protocol import VERSION, check_size

@@ -1,13 +1,14 @@
-"""The studies of a daemon, and the ways in which handlers read, change and compute on them."""
+"""The studies of a daemon, and the ways in which handlers read and compute on them."""
 
 import asyncio
 import contextlib
 import difflib
 import time
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any
 
+from lawseeker.server.changes import Changes, Ticket
 from lawseeker.server.scheduler import Scheduler
 from lawseeker.server.tasks import Tasks
 from lawseeker.server.worker import Task, Worker
@@ -16,23 +17,17 @@ from lawseeker.study import views
 from lawseeker.study.ledger import Ledger
 from lawseeker.study.store import Store
 from lawseeker.study.study import Study
-from lawseeker_client.errors import Conflict, StorageFailed, UnknownStudy
-from lawseeker_client.results import Status, Told, Trial
+from lawseeker_client.errors import StorageFailed, UnknownStudy
+from lawseeker_client.results import Status, Trial
 
 _MOST_PREFETCHED = 64
-_SLICE = 1000  # trials of a bulk change that memory takes up between two looks at the socket
-
-
-class Ticket(NamedTuple):
-    """What identifies a request across connections and restarts."""
-
-    id: str
-    fingerprint: bytes
+_TRIALS_A_READ = 1000
 
 
 class Service:
     def __init__(self, store: Store, scheduler: Scheduler, query_workers: list[Worker], tasks: Tasks) -> None:
         self.store, self.scheduler, self.writer = store, scheduler, Writer(store, tasks)
+        self.changes = Changes(store, self.writer, scheduler.note_change)
         self.query_workers = query_workers  # apart from the searches, so that no query waits for one
         self.started_at = time.monotonic()
         self.unanswered: dict[str, Ticket] = {}
@@ -69,7 +64,11 @@ class Service:
 
     async def trials(self, study: Study, ids: list[int]) -> list[Trial]:
         ledger = Ledger(self.store, study.header)
-        return await self.writer.read(lambda: views.trials(study, map(ledger.get, ids)), heavy=len(ids) > 1000)
+        found: list[Trial] = []
+        for start in range(0, len(ids), _TRIALS_A_READ):
+            records = map(ledger.get, ids[start : start + _TRIALS_A_READ])
+            found += await self.writer.read(partial(views.trials, study, records), heavy=len(ids) > _TRIALS_A_READ)
+        return found
 
     async def query(self, function: str, *arguments: object, seconds: float = 0.0) -> Any:
         worker = await self._free_query_workers.get()
@@ -77,35 +76,6 @@ class Service:
             return await worker.run(Task(function, arguments, seconds))
         finally:
             self._free_query_workers.put_nowait(worker)
-
-    async def earlier_outcome(self, ticket: Ticket) -> Told | None:
-        return await self.writer.read(lambda: self._receipt(ticket))
-
-    async def change(
-        self, study: Study, ticket: Ticket | None, apply: Callable[[Ledger], Iterable[int]], *, heavy: bool = False
-    ) -> Told:
-        """Make a change durable, unless its request has made it before. `apply` returns the trials concerned."""
-
-        def write() -> tuple[Ledger, Told]:
-            ledger = Ledger(self.store, study.header)
-            if ticket and (earlier := self._receipt(ticket)):
-                return ledger, earlier
-            outcome = Told(list(apply(ledger)), len(ledger.saved))
-            if ticket:
-                self.store.save_receipt(*ticket, outcome)
-            return ledger, outcome
-
-        async def on_disk(written: tuple[Ledger, Told]) -> None:
-            ledger = written[0]
-            if ledger.new_header:
-                study.take_header(ledger.new_header)
-            for start in range(0, len(ledger.saved), _SLICE):
-                if start:
-                    await asyncio.sleep(0)
-                study.take_records(ledger.saved[start : start + _SLICE])
-            self.scheduler.note_change(study)
-
-        return (await self.writer.write(write, on_disk, heavy=heavy))[1]
 
     async def tidy(self) -> None:
         """End overdue leases and save new findings. What cannot be written now is tried again next time."""
@@ -117,21 +87,11 @@ class Service:
 
     async def _expire_leases(self, study: Study) -> None:
         now = time.time()
-        if overdue := [trial for trial, record in study.pending.items() if (record.expires_at or now) < now]:
-            await self.change(study, None, lambda ledger: ledger.expire(overdue), heavy=len(overdue) > 100)
+        if overdue := [trial for trial, record in study.pending.items() if record.is_overdue(now)]:
+            await self.changes.make(study, None, lambda ledger: ledger.expire(overdue), bulk=len(overdue) > 100)
 
     async def _save_findings(self, study: Study) -> None:
         findings = study.findings
         await self.writer.write(lambda: self.store.save_checkpoint(study.header.id, findings.to_bytes()))
         if study.findings is findings:
             self.scheduler.unsaved.discard(study)
-
-    def _receipt(self, ticket: Ticket) -> Told | None:
-        receipt = self.store.receipt(ticket.id)
-        if receipt and receipt[0] != ticket.fingerprint:
-            raise reused_id(ticket)
-        return receipt[1] if receipt else None
-
-
-def reused_id(ticket: Ticket) -> Conflict:
-    return Conflict(f"the request id {ticket.id!r} was used for a different request: give each a new random id")

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import sqlite3
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
 from lawseeker.server.tasks import Tasks
@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 class _Change(NamedTuple):
     apply: Callable[[], Any]
-    on_disk: Callable[[Any], Awaitable[None]] | None
+    on_disk: Callable[[Any], None] | None
     heavy: bool
     outcome: asyncio.Future[Any]
 
@@ -39,7 +39,7 @@ class Writer:
     async def write(
         self,
         apply: Callable[[], Result],
-        on_disk: Callable[[Result], Awaitable[None]] | None = None,
+        on_disk: Callable[[Result], None] | None = None,
         *,
         heavy: bool = False,
     ) -> Result:
@@ -69,13 +69,14 @@ class Writer:
         results = await self._in_turn(lambda: self._commit(batch), any(change.heavy for change in batch))
         for change, result in zip(batch, results, strict=True):
             if change.on_disk and not isinstance(result, Exception):
-                await change.on_disk(result)
+                change.on_disk(result)
             if not change.outcome.cancelled():
                 settle = change.outcome.set_exception if isinstance(result, Exception) else change.outcome.set_result
                 settle(result)
 
     def _commit(self, batch: list[_Change]) -> list[Any]:
         """The result or the exception of each change."""
+        writes = self._store.writes
         advice = "Nothing was changed: make room on the daemon's disk, then make the call again."
         try:
             with storage_errors("write to the store", advice), self._store.transaction():
@@ -85,7 +86,7 @@ class Writer:
                 log.error("storage_failed", extra={"cause": failure.message})
             self.error = failure.message
             return [StorageFailed(failure.message) for _ in batch]
-        if not all(isinstance(result, Exception) for result in results):  # a refusal writes nothing
+        if self._store.writes > writes:  # a change that wrote nothing says nothing about the disk
             self.error = None
         return results
 

@@ -1,7 +1,7 @@
 """The rules for telling, correcting and withdrawing labels. Each function returns the ids of its trials."""
 
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Annotated, Literal
 
 import msgspec
@@ -53,20 +53,19 @@ def tell(ledger: Ledger, label: Label) -> int:
     return ledger.save(old, new, "observe" if label.trial is None else "tell")
 
 
-def tell_many(ledger: Ledger, rows: Sequence[msgspec.Raw]) -> list[int]:
-    trials, faults = [], {}
+def tell_many(ledger: Ledger, rows: Sequence[msgspec.Raw]) -> Iterator[int]:
+    faults = {}
     for index, packed in enumerate(rows):
         try:
             with decoding("the row"):
                 row = _read_row(packed)
-            trials.append(_tell_row(ledger, row))
+            yield _tell_row(ledger, row)
         except LawseekerError as error:
             faults[index] = error.message
             if len(faults) == _MOST_FAULTS:
                 break
     if faults:
         raise refuse_rows(faults)
-    return trials
 
 
 def amend(ledger: Ledger, old: Record, label: Label) -> int:
@@ -79,7 +78,7 @@ def amend(ledger: Ledger, old: Record, label: Label) -> int:
     return ledger.save(old, new, "amend")
 
 
-def rescale(ledger: Ledger, tag: str, output: str, scale: float, offset: float, note: str | None) -> list[int]:
+def rescale(ledger: Ledger, tag: str, output: str, scale: float, offset: float, note: str | None) -> Iterator[int]:
     if scale == 0:
         raise BadRequest("a scale of 0 would erase the labels: retract them instead")
 
@@ -89,7 +88,7 @@ def rescale(ledger: Ledger, tag: str, output: str, scale: float, offset: float, 
             value={output: scale * old.values[output] + offset}, sigma={output: sigma and abs(scale) * sigma}, note=note
         )
 
-    return [amend(ledger, old, corrected(old)) for old in ledger.tagged_labels(tag) if output in old.values]
+    return (amend(ledger, old, corrected(old)) for old in ledger.tagged_labels(tag) if output in old.values)
 
 
 def retract(ledger: Ledger, old: Record, note: str | None) -> int:
@@ -107,14 +106,13 @@ def fail(ledger: Ledger, label: Label, infeasible: bool) -> int:
 
 
 def _tell_row(ledger: Ledger, row: Row) -> int:
-    store, study = ledger.store, ledger.header.id
-    if row.key and (seen := store.keyed_trial(study, row.key)):
+    if row.key and (seen := ledger.keyed_trial(row.key)):
         return seen
     if row.failure and row.value is not None:
         raise BadRequest("give a value or a failure, not both")
     trial = fail(ledger, row, row.failure == "infeasible") if row.failure else tell(ledger, row)
     if row.key:
-        store.save_key(study, row.key, trial)
+        ledger.save_key(row.key, trial)
     return trial
 
 

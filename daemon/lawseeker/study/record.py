@@ -41,6 +41,9 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     def surprising(self) -> bool:
         return any(not low <= self.values.get(output, low) <= high for output, (low, high) in self.plausible.items())
 
+    def is_overdue(self, now: float) -> bool:
+        return self.state == "pending" and self.expires_at is not None and self.expires_at < now
+
 
 class Planned(msgspec.Struct, frozen=True):
     """A point that is ready to become a trial."""

@@ -3,9 +3,9 @@
 import contextlib
 import itertools
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import msgspec
 
@@ -13,6 +13,10 @@ from lawseeker.study.database import FILE_NAME, connect
 from lawseeker.study.definition import Definition
 from lawseeker.study.record import Record
 from lawseeker_client.results import StudyState, Told, TrialState
+
+Item = TypeVar("Item")
+
+_ROWS_AT_ONCE = 50  # SQLite keeps a compiled statement for each number up to this
 
 _read_record = msgspec.json.Decoder(Record).decode
 _read_definition = msgspec.json.Decoder(Definition).decode
@@ -49,6 +53,11 @@ class Store:
 
     def close(self) -> None:
         self._connection.close()
+
+    @property
+    def writes(self) -> int:
+        """How many rows have been written since it was opened."""
+        return self._connection.total_changes
 
     def stamp(self) -> int:
         """A number greater than any before it. Any thread may ask."""
@@ -106,10 +115,13 @@ class Store:
     def last_trial(self, study: int) -> int:
         return int(self._run("SELECT max(id) FROM trials WHERE study = ?", (study,)).fetchone()[0] or 0)
 
-    def save_record(self, study: int, record: Record, action: str) -> None:
-        key, text = (study, record.id, self.stamp()), _json(record)
-        self._run("REPLACE INTO trials VALUES (?, ?, ?, ?, ?)", (*key, record.state, text))
-        self._run("INSERT INTO history VALUES (?, ?, ?, ?, ?, ?)", (*key, time.time(), action, text))
+    def save_records(self, study: int, steps: Sequence[tuple[str, Record]]) -> None:
+        """Each record comes with the action that its history shows."""
+        now = time.time()
+        for part in _parts(steps):
+            rows = [((study, record.id, self.stamp()), action, record.state, _json(record)) for action, record in part]
+            self._put("REPLACE INTO trials", [(*key, state, text) for key, _, state, text in rows])
+            self._put("INSERT INTO history", [(*key, now, action, text) for key, action, _, text in rows])
 
     def history(self, study: int, trial: int) -> list[tuple[float, str, Record]]:
         query = "SELECT time, action, record FROM history WHERE study = ? AND trial = ? ORDER BY stamp"
@@ -126,8 +138,8 @@ class Store:
         row = self._run("SELECT trial FROM row_keys WHERE study = ? AND key = ?", (study, key)).fetchone()
         return int(row[0]) if row else None
 
-    def save_key(self, study: int, key: str, trial: int) -> None:
-        self._run("INSERT INTO row_keys VALUES (?, ?, ?)", (study, key, trial))
+    def save_keys(self, study: int, trials: Mapping[str, int]) -> None:
+        self._put("INSERT INTO row_keys", [(study, *each) for each in sorted(trials.items())])
 
     def checkpoint(self, study: int) -> bytes | None:
         row = self._run("SELECT CAST(findings AS BLOB) FROM checkpoints WHERE study = ?", (study,)).fetchone()
@@ -135,6 +147,16 @@ class Store:
 
     def save_checkpoint(self, study: int, findings: bytes) -> None:
         self._run("REPLACE INTO checkpoints VALUES (?, ?)", (study, findings))
+
+    def _put(self, verb: str, rows: Sequence[tuple[object, ...]]) -> None:
+        """Many rows a statement, because `executemany` would wait for the interpreter lock after each."""
+        for part in _parts(rows):
+            marks = f"({','.join('?' * len(part[0]))})"
+            self._run(f"{verb} VALUES {','.join([marks] * len(part))}", [cell for row in part for cell in row])
+
+
+def _parts(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
+    return (items[start : start + _ROWS_AT_ONCE] for start in range(0, len(items), _ROWS_AT_ONCE))
 
 
 def _json(value: object) -> str:

@@ -7,8 +7,9 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta
 
+from lawseeker.server.changes import Ticket
 from lawseeker.server.handlers.arguments import AfterRound
-from lawseeker.server.service import Service, Ticket
+from lawseeker.server.service import Service
 from lawseeker.study.checking import Cells, Name, all_inputs, some_inputs
 from lawseeker.study.record import Planned
 from lawseeker.study.study import Study
@@ -83,7 +84,7 @@ async def _hand_out(
 ) -> list[Trial]:
     """Asks take turns, so that each one's choice knows of the trials of all before it."""
     study, owner, lease = service.study(request.study), request.owner, request.lease
-    if earlier := await service.earlier_outcome(ticket):
+    if earlier := await service.changes.earlier_outcome(ticket):
         return await service.trials(study, earlier.ids)
 
     def unfinished() -> list[int]:
@@ -96,12 +97,14 @@ async def _hand_out(
         await service.searched(request.study, request.wait)
     async with service.turns[study]:
         if own := unfinished():
-            outcome = await service.change(study, ticket, lambda ledger: [ledger.renew(each, lease) for each in own])
+            outcome = await service.changes.make(
+                study, ticket, lambda ledger: [ledger.renew(each, lease) for each in own]
+            )
         else:
             _check_allowed(study, count)
             plan = await choose()
-            outcome = await service.change(
-                study, ticket, lambda ledger: [ledger.issue(each, owner, lease) for each in plan], heavy=count > 100
+            outcome = await service.changes.make(
+                study, ticket, lambda ledger: [ledger.issue(each, owner, lease) for each in plan], bulk=count > 100
             )
     return await service.trials(study, outcome.ids)
 

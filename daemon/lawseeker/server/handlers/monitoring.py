@@ -4,7 +4,8 @@ import statistics
 import time
 from collections.abc import Collection
 
-from lawseeker.server.service import Service, Ticket
+from lawseeker.server.changes import Ticket
+from lawseeker.server.service import Service
 from lawseeker.study.checking import Name, Strict
 from lawseeker_client.results import Health, Status
 

@@ -6,8 +6,9 @@ import msgspec
 from msgspec import Meta
 
 from lawseeker.formula.operators import MAX_LENGTH
+from lawseeker.server.changes import Ticket
 from lawseeker.server.handlers.arguments import AfterRound, OnStudy
-from lawseeker.server.service import Service, Ticket
+from lawseeker.server.service import Service
 from lawseeker.study import views
 from lawseeker.study.checking import Cells, Name, Strict, some_inputs
 from lawseeker.study.labels import TrialId

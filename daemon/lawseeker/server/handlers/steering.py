@@ -5,8 +5,9 @@ from typing import Any
 
 import msgspec
 
+from lawseeker.server.changes import Ticket
 from lawseeker.server.handlers.arguments import OnStudy
-from lawseeker.server.service import Service, Ticket
+from lawseeker.server.service import Service
 from lawseeker.study.checking import Name
 from lawseeker.study.definition import Definition, changes_findings, define, differences, revise, unpack
 from lawseeker.study.ledger import Ledger
@@ -89,7 +90,7 @@ async def _redefine(
     service: Service, ticket: Ticket, study: Study, changes: Callable[[Definition], dict[str, Any]]
 ) -> dict[str, Definition]:
     async with service.turns[study]:
-        if not await service.earlier_outcome(ticket):
+        if not await service.changes.earlier_outcome(ticket):
             old = study.header.definition
             new = revise(old, changes(old))
             await service.query("setup:check", new)
@@ -102,7 +103,7 @@ async def _save_header(service: Service, ticket: Ticket, study: Study, **fields:
         header = ledger.header._replace(**fields)
         if changes_findings(ledger.header.definition, header.definition):
             header = header._replace(stamp=ledger.store.stamp())
-        ledger.save_header(header)
+        ledger.new_header = header
         return []
 
-    await service.change(study, ticket, apply)
+    await service.changes.make(study, ticket, apply)

@@ -1,13 +1,14 @@
 """Recording, correcting and withdrawing labels."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Annotated
 
 import msgspec
 from msgspec import Meta
 
+from lawseeker.server.changes import Ticket
 from lawseeker.server.handlers.arguments import OnStudy
-from lawseeker.server.service import Service, Ticket
+from lawseeker.server.service import Service
 from lawseeker.study import labels
 from lawseeker.study.checking import Name, finite
 from lawseeker.study.labels import Label, Note, TrialId
@@ -51,13 +52,17 @@ class AmendTagged(Tagged, frozen=True, kw_only=True):
 
 
 async def tell(service: Service, ticket: Ticket, request: Tell) -> list[Trial]:
-    outcome = await service.change(service.study(request.study), ticket, lambda ledger: [labels.tell(ledger, request)])
+    outcome = await service.changes.make(
+        service.study(request.study), ticket, lambda ledger: [labels.tell(ledger, request)]
+    )
     return await service.trials(await service.searched(request.study, request.wait), outcome.ids)
 
 
 async def tell_many(service: Service, ticket: Ticket, request: TellMany) -> Told:
     study, rows = service.study(request.study), request.rows
-    return await service.change(study, ticket, lambda ledger: labels.tell_many(ledger, rows), heavy=len(rows) > 100)
+    return await service.changes.make(
+        study, ticket, lambda ledger: labels.tell_many(ledger, rows), bulk=len(rows) > 100
+    )
 
 
 async def amend(service: Service, ticket: Ticket, request: Amend) -> list[Trial]:
@@ -81,8 +86,8 @@ async def retract(service: Service, ticket: Ticket, request: Retract) -> list[Tr
 
 
 async def retract_tagged(service: Service, ticket: Ticket, request: Tagged) -> list[Trial]:
-    def apply(ledger: Ledger) -> list[int]:
-        return [labels.retract(ledger, old, request.note) for old in ledger.tagged_labels(request.tag)]
+    def apply(ledger: Ledger) -> Iterable[int]:
+        return (labels.retract(ledger, old, request.note) for old in ledger.tagged_labels(request.tag))
 
     return await _changed(service, ticket, request, apply)
 
@@ -93,8 +98,8 @@ async def fail(service: Service, ticket: Ticket, request: Fail) -> list[Trial]:
 
 
 async def _changed(
-    service: Service, ticket: Ticket, request: OnStudy | Amend, apply: Callable[[Ledger], list[int]]
+    service: Service, ticket: Ticket, request: OnStudy | Amend, apply: Callable[[Ledger], Iterable[int]]
 ) -> list[Trial]:
     study = service.study(request.study)
-    outcome = await service.change(study, ticket, apply, heavy=isinstance(request, Tagged))
+    outcome = await service.changes.make(study, ticket, apply, bulk=isinstance(request, Tagged))
     return await service.trials(study, outcome.ids)
