@@ -65,6 +65,7 @@ def optuna_times(repeats: int) -> list[float]:
 
 
 def memory(daemon: PrivateDaemon) -> str:
+    time.sleep(1)  # a worker counts as idle after half of this
     return f"{megabytes(daemon):.0f} MB resident, {proportional_megabytes(daemon):.0f} MB proportional"
 
 

@@ -1,5 +1,8 @@
 """A worker process. Tasks come pickled on standard input from the daemon that started it, and results go back."""
 
+import contextlib
+import gc
+import itertools
 import os
 import pickle
 import pkgutil
@@ -9,9 +12,13 @@ import threading
 import traceback
 from typing import Any
 
+from lawseeker.server.memory import give_back
 from lawseeker_client.errors import LawseekerError, WorkerFailed
 
 STOP = "stop"
+_REST_SECONDS = 0.5  # longer than the gap between rounds, which would only take the memory again
+
+_Call = tuple[str, tuple[Any, ...]]
 
 
 def perform(function: str, arguments: tuple[Any, ...]) -> tuple[Any, str | None]:
@@ -28,14 +35,25 @@ def perform(function: str, arguments: tuple[Any, ...]) -> tuple[Any, str | None]
 def main() -> None:
     results = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a stray print must not corrupt the results
-    tasks: queue.SimpleQueue[tuple[str, tuple[Any, ...]]] = queue.SimpleQueue()
+    tasks: queue.SimpleQueue[_Call] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(tasks,), daemon=True).start()
-    while True:
-        pickle.dump(perform(*tasks.get()), results)
+    for done in itertools.count():
+        pickle.dump(perform(*_next_task(tasks)), results)
         results.flush()
+        if not done:  # what the warm-up loaded stays for good, and would make each collection slow
+            gc.collect()
+            gc.freeze()
 
 
-def _listen(tasks: queue.SimpleQueue[tuple[str, tuple[Any, ...]]]) -> None:
+def _next_task(tasks: queue.SimpleQueue[_Call]) -> _Call:
+    with contextlib.suppress(queue.Empty):
+        return tasks.get(timeout=_REST_SECONDS)
+    gc.collect()
+    give_back()
+    return tasks.get()
+
+
+def _listen(tasks: queue.SimpleQueue[_Call]) -> None:
     stop = threading.Event()
     try:
         while True:
