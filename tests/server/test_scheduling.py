@@ -159,6 +159,7 @@ async def test_a_failed_round_tells_its_callers_and_the_next_starts_afresh(lab):
     waiting = asyncio.create_task(lab.scheduler.cover(study))
     (await lab.next_search())[2]()
     await waiting
+    assert (await lab.next_search())[1].idle
 
 
 @in_lab(workers=1)

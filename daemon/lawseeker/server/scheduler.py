@@ -114,7 +114,7 @@ class Scheduler:
         study, findings, seconds = lane.study, outcome.findings, outcome.seconds
         total = study.findings.candidates + findings.candidates
         study.publish(replace(findings, candidates=total), outcome.plan, plan_epoch)
-        lane.draft, lane.overhead = None, outcome.overhead
+        lane.draft, lane.failed_version, lane.overhead = None, None, outcome.overhead
         self.unsaved.add(study)
         self.rounds += 1
         if not running.job.idle:
