@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from lawseeker.server.config import SetupError
+from lawseeker.server.private import PrivateDaemon
 from lawseeker.study import views
 from lawseeker.study.database import FILE_NAME, FORMAT, backup, connect
 from lawseeker.study.store import Selection, Store
@@ -59,6 +61,15 @@ def test_a_newer_or_foreign_file_is_refused_untouched(tmp_path, pragma, cause):
     with pytest.raises(StorageFailed, match=cause):
         Store(tmp_path)
     assert path.read_bytes() == before
+
+
+def test_a_damaged_trial_is_refused_with_advice(tmp_path):
+    (tmp_path / "data").mkdir()
+    path = shutil.copy(FIXTURES / "format-1.sqlite", tmp_path / "data" / FILE_NAME)
+    with closing(sqlite3.connect(path)) as connection, connection:
+        connection.execute("UPDATE trials SET record = substr(record, 1, 20) WHERE id = 2")
+    with pytest.raises(SetupError, match="Restore it from a backup"):
+        PrivateDaemon(tmp_path).start()
 
 
 def test_a_backup_of_a_live_store_has_every_acknowledged_label(daemon, client, name, tmp_path):

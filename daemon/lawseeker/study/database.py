@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from importlib import resources
 from pathlib import Path
 
+import msgspec
+
 from lawseeker_client.errors import StorageFailed
 
 FILE_NAME = "lawseeker.sqlite"
@@ -17,7 +19,7 @@ _APPLICATION_ID = int.from_bytes(b"LawS")
 def storage_errors(doing: str, advice: str = "") -> Iterator[None]:
     try:
         yield
-    except (sqlite3.Error, OSError) as error:
+    except (sqlite3.Error, OSError, msgspec.DecodeError) as error:
         raise StorageFailed(f"cannot {doing}: {error}. {advice}".strip()) from None
 
 
