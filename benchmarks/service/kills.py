@@ -1,10 +1,12 @@
 """Kill the daemon at random moments under writing clients, then check that each change is there exactly once."""
 
+import itertools
 import random
 import sys
 import threading
 import time
 from collections import Counter
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
 import click
@@ -22,8 +24,7 @@ def write(daemon: PrivateDaemon, seed: int, asked: list[Trial], done: threading.
     The first writer also asks. An ask waits for a worker to start, so the others keep to what needs none.
     """
     rng, steps = random.Random(seed), []
-    # The daemon may die too often to answer an ask for longer than a client waits by default.
-    with daemon.client(retry_seconds=600) as client:
+    with daemon.client() as client:
         study = client.study("kills")
         while not done.is_set():
             if seed == 0:
@@ -51,6 +52,18 @@ def some_changes(study: Study, trial: Trial | None, rng: random.Random) -> list[
     return steps
 
 
+def lives(rng: random.Random) -> Iterator[float]:
+    """How long each daemon lives. Most die before a worker is ready, but every 15 s one gets a round under way.
+
+    A client rightly gives up on a daemon that for 30 s never lives long enough to answer its ask or its ping.
+    """
+    while True:
+        until = time.monotonic() + 15
+        while time.monotonic() < until:
+            yield rng.uniform(0.05, 0.5)
+        yield 4
+
+
 @click.command(help=__doc__)
 @click.option("--kills", default=200, show_default=True)
 @click.option("--clients", default=4, show_default=True)
@@ -63,8 +76,8 @@ def main(kills: int, clients: int, seed: int) -> None:
         steps: list[Step] = [(trial.id, "ask", None) for trial in asked]
         writers = [pool.submit(write, daemon, number, asked[number::clients], done) for number in range(clients)]
         try:
-            for _ in range(kills):
-                time.sleep(rng.uniform(0.05, 0.5) if rng.random() < 0.95 else 4)  # at times a round gets under way
+            for life in itertools.islice(lives(rng), kills):
+                time.sleep(life)
                 daemon.kill()
                 daemon.start()
         finally:
