@@ -23,7 +23,7 @@ MAX_WAITING = 1_000  # requests that the daemon holds at once
 def encode_request(request_id: str, operation: str, arguments: Mapping[str, Any]) -> bytes:
     request = {"version": VERSION, "id": request_id, "op": operation, "args": arguments}
     try:
-        message: bytes = msgpack.packb(request, default=_plain)
+        message: bytes = msgpack.packb(request, default=plain)
     except (TypeError, ValueError, OverflowError) as error:
         raise BadRequest(f"cannot send the arguments of {operation}: {error}") from None
     check_size(message)
@@ -37,7 +37,7 @@ def check_size(message: bytes) -> None:
         )
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     """The built-in equal of a value from NumPy, pandas or the like, none of which the client imports."""
     if hasattr(value, "columns"):
         return value.to_dict("records")

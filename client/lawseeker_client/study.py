@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, SupportsFloat
 
 from lawseeker_client.connection import Connection
-from lawseeker_client.errors import UnknownTrial
+from lawseeker_client.errors import BadRequest, UnknownTrial
+from lawseeker_client.protocol import plain
 from lawseeker_client.results import (
     Change,
     Model,
@@ -57,7 +58,7 @@ class AsyncStudy:
         lease: float | None = None,
     ) -> list[Trial]:
         """`n` trials, with each point `replicates` times and one value for each of the `shared` variables."""
-        options = {"wait": wait, "fixed": fixed or {}, "owner": owner, "lease": lease}
+        options = {"wait": wait, "fixed": _given(fixed), "owner": owner, "lease": lease}
         return await self._trials("ask", count=n, replicates=replicates, shared=_listed(shared), **options)
 
     async def ask_from(
@@ -110,7 +111,7 @@ class AsyncStudy:
         `failure` ("failed" or "infeasible") may take the place of `value`.
         A row whose `key` the study has seen before is skipped.
         """
-        sent = [{**row, "trial": self._id(row.get("trial")), "tags": _tags(row.get("tags") or ())} for row in rows]
+        sent = [self._row(row) for row in (plain(rows) if hasattr(rows, "columns") else rows)]
         return from_wire(Told, await self._call("tell_many", rows=sent))
 
     async def amend(
@@ -160,12 +161,12 @@ class AsyncStudy:
 
     async def predict(self, points: Rows | Inputs, output: str | None = None, *, wait: bool = True) -> list[Prediction]:
         """The leader's value at each point, with intervals that include the rivals' disagreement."""
-        rows = [points] if isinstance(points, Mapping) else points
+        rows = [points] if _is_mapping(points) else points
         return from_wire(list[Prediction], await self._call("predict", points=rows, output=output, wait=wait))
 
     async def optimum(self, *, fixed: Inputs | None = None, wait: bool = True) -> Optimum:
         """The best conditions for the study's goal, as far as the labels show."""
-        return from_wire(Optimum, await self._call("optimum", fixed=fixed or {}, wait=wait))
+        return from_wire(Optimum, await self._call("optimum", fixed=_given(fixed), wait=wait))
 
     async def exports(self, model: Model | None = None) -> dict[str, str]:
         """A model, by default the best, as source text in each language."""
@@ -211,12 +212,27 @@ class AsyncStudy:
     async def _trials(self, operation: str, **arguments: Any) -> list[Trial]:
         return from_wire(list[Trial], await self._call(operation, **arguments))
 
+    def _row(self, row: Any) -> dict[str, Any]:
+        if not _is_mapping(row):
+            raise BadRequest("give tell_many a list of rows, each like {'point': {'x': 1}, 'value': 2}")
+        return {**row, "trial": self._id(row.get("trial")), "tags": _tags(_given(row.get("tags")))}
+
     def _id(self, trial: Trial | int | None) -> int | None:
         if not isinstance(trial, Trial):
             return trial
         if trial.study != self.name:
             raise UnknownTrial(f"trial {trial.id} is of the study {trial.study!r}, not {self.name!r}: use that study")
         return trial.id
+
+
+def _is_mapping(value: object) -> bool:
+    """A dict, or one row of a data frame."""
+    return hasattr(value, "keys") and not hasattr(value, "columns")
+
+
+def _given(value: Any) -> Any:
+    """Not `value or {}`, which arrays and series refuse."""
+    return {} if value is None else value
 
 
 def _listed(texts: Iterable[str]) -> Iterable[str]:

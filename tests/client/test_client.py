@@ -99,3 +99,14 @@ def test_an_array_in_place_of_a_number_is_named(client, name):
     for point, value in (({"x": 1}, [1]), ({"x": [1]}, 1)):
         with pytest.raises(BadRequest, match=r"expected a number.*got `array`"):
             study.observe(point, value)
+
+
+def test_a_data_frame_gives_rows_and_a_series_gives_a_point(client, name):
+    study = client.create_study(name, {"x": (0, 9), "z": (0, 9)}, round_seconds=0.02, idle_seconds=0)
+    frame = pd.DataFrame({"x": [1.0, 2.0], "z": [3.0, 4.0]})
+    trials = study.ask_batch(2, fixed=frame.iloc[0][["x"]])
+    study.tell_many(pd.DataFrame({"trial": [trial.id for trial in trials], "value": [5.0, 6.0]}))
+    assert [(trial.point["x"], trial.value) for trial in study.trials()] == [(1, 5), (1, 6)]
+    assert study.predict(frame.iloc[1])[0].value == study.predict(frame)[1].value
+    with pytest.raises(BadRequest, match="list of rows"):
+        study.tell_many([(trials[0], 5)])
