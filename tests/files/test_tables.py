@@ -75,6 +75,7 @@ SAME_TABLE = {
     "row of units": CLEAN.replace("rate\n", "rate\nK,Pa,-\n"),
     "text, date and counter columns": ',id,day,T,p,rate,remark\n0,1,01.03.2026,300.5,1250.5,-0.25,"a, b\nc"\n'
     "1,2,02.03.2026,325,99000,0.0025,ok\n",
+    "uncertainties": "T,T err,p,rate,rate_SD\n300.5,1,1250.5,-0.25,0.1\n325,1,99000,0.0025,0.1\n",
     "totals": "well,T,p,rate\nA1,300.5,1250.5,-0.25\nA2,325,99000,0.0025\nTotal,625.5,100250.5,-0.2475\n",
     "two files joined": "T,p,rate\n300.5,1250.5,-0.25\nT,p,rate\n325,99000,0.0025\n",
     "separator after each row": "T,p,rate\n300.5,1250.5,-0.25,\n325,99000,0.0025,\n",

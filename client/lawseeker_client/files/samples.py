@@ -10,6 +10,7 @@ from lawseeker_client.files.problems import FileError, name_rows, refuse_if_any
 from lawseeker_client.files.table import Column, Table
 
 _COUNTERS = {"", "id", "index", "row", "run", "trial", "sample", "no", "nr", "replicate", "rep"}
+_SPREADS = ("sigma", "sd", "std", "stdev", "sem", "err", "error", "uncertainty")
 _DATES = {"date", "datetime", "timestamp"}
 _AMOUNT = re.compile(r"[-+<>~$€£]?\s*[0-9]*[.,]?[0-9]+(?:[eE][-+]?[0-9]+)?\s*(?P<unit>.*)")
 
@@ -32,7 +33,9 @@ class _Export(NamedTuple):
 def choose_samples(table: Table, target: str | None, inputs: Sequence[str], sigma: str | None) -> Samples:
     """By default the target is the last column of numbers, and the inputs are the others."""
     errors = table.require(sigma) if sigma else None
+    spreads = _spread_names(table)
     usable = [column for column in table.columns if column is not errors and _holds_measurements(column)]
+    usable = [column for column in usable if loosely(column.name) not in spreads]
     outcome = table.require(target) if target else None
     if exported := _as_export(table):
         outcome = outcome or _only_output(table, list(exported.sigmas))
@@ -99,6 +102,11 @@ def _only_output(table: Table, outputs: list[Column]) -> Column:
         names = ", ".join(column.name for column in outputs)
         raise FileError(f"{table.source} has several outputs. Choose one with --target: {names}.")
     return outputs[0]
+
+
+def _spread_names(table: Table) -> set[str]:
+    """Such as y_err: the uncertainty of another column is neither what to explain nor an explanation."""
+    return {loosely(f"{column.name}{word}") for column in table.columns for word in _SPREADS}
 
 
 def _holds_measurements(column: Column) -> bool:

@@ -28,7 +28,7 @@ def subject_of_fit(title: str, samples: Samples, fit: Fit, settings: dict[str, A
 
     def rows() -> Rows:
         width = len(variables) + 1 + any(samples.sigmas)
-        yield [*(variable.header for variable in variables), output.header, "sigma"][:width]
+        yield [*(variable.header for variable in variables), output.header, f"{output.name}_sigma"][:width]
         yield from ([*point, label, sigma][:width] for _, point, label, sigma in records)
 
     return Subject(title, variables, [output], [result], trials, suspects, settings, rows)
