@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from lawseeker.server.memory import give_back
 from lawseeker.server.writer import Writer
 from lawseeker.study.ledger import Ledger
 from lawseeker.study.store import Store
@@ -75,6 +76,8 @@ class Changes:
             await asyncio.sleep(0)
             study.take_records(record for _, record in ledger.saved[start : start + _SLICE])
         self._on_change(study)
+        if len(trials) > _SLICE:
+            asyncio.get_running_loop().call_soon(give_back)  # once the ledger has gone
         return outcome
 
     def _write(self, ledger: Ledger, ticket: Ticket | None, trials: list[int]) -> Told:
