@@ -46,9 +46,9 @@ class Scene:
         answered = self._asked[self._are("labelled") & ~np.isnan(self._asked).all(axis=1)]
         return Situation(self.space, outputs, pending, infeasible, answered=answered, goal=self.definition.goal)
 
-    def rng(self, *purpose: int) -> np.random.Generator:
-        """Random numbers that depend only on the study's seed, its number of trials and the purpose."""
-        return np.random.default_rng([self.definition.seed, len(self._table), *purpose])
+    def rng(self) -> np.random.Generator:
+        """Random numbers that depend only on the study's seed and its number of trials."""
+        return np.random.default_rng([self.definition.seed, len(self._table)])
 
     def point(self, row: Floats) -> Point:
         """A row by name, in which a variable that takes only whole numbers is an int."""
