@@ -151,3 +151,11 @@ def test_noise_makes_no_claim_of_pi():
 def test_bad_data_are_refused(arguments, cause):
     with pytest.raises(ValueError, match=cause):
         Data.of(*arguments)
+
+
+@pytest.mark.parametrize(
+    ("contortion", "plain"),
+    [("b*(c*d/b + a) + a*c", "a*b + a*c + c*d"), ("1/sqrt(exp(a**2))", "exp(-a**2/2)")],
+)
+def test_a_noisy_formula_is_spelt_plainly(contortion, plain):
+    assert text_of(Tidier(new_scorer(measure(plain, 20, relative=0.01))).tidy(formula(contortion))) == plain

@@ -80,6 +80,10 @@ def test_rewrites_of_undefined_and_overflowing_formulas_can_be_printed_and_read_
         ("exp(2*log(a))", "a**2"),
         ("-a*(b - c)", "a*(c - b)"),
         ("-sin(-a)", "sin(a)"),
+        ("-cos(17*a + pi/2)", "sin(17*a)"),
+        ("sin(pi/2 - a)", "cos(a)"),
+        ("-cos(a - pi)", "cos(a)"),
+        ("cos(a + 1)", "cos(1 + a)"),
         ("-a*log(b/c)", "a*log(c/b)"),
     ],
 )

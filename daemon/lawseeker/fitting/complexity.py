@@ -6,7 +6,7 @@ import numpy as np
 
 from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Codes
-from lawseeker.formula.compiler import helper
+from lawseeker.formula.compiler import helper, hot_kernel
 from lawseeker.formula.program import ARITY, Program, subtree_start
 
 _COSTS = {
@@ -102,7 +102,7 @@ def _operator_cost(program: Program, node: int) -> float:
     return cost
 
 
-@helper
+@hot_kernel
 def form_cost(program: Program, variables: int) -> float:
     """The cost of everything but the values of the free constants."""
     variable_cost = 1.0 + 0.5 * math.log(variables)

@@ -1,10 +1,12 @@
 """Tidies a fitted formula: the shortest spelling, with round numbers wherever the labels allow them."""
 
+import dataclasses
 import math
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from lawseeker.fitting.assessment import THOROUGH_STEPS, assess, fit_and_score
+from lawseeker.fitting.complexity import form_cost
 from lawseeker.fitting.model import Model
 from lawseeker.fitting.score import Scorer
 from lawseeker.formula import operators as op
@@ -16,6 +18,8 @@ _ERRORS_AWAY = 4.0
 _MOST_PASSES = 30  # a fit that crawls along a valley gains a little with every pass, and would never end
 _SHARP = 1e-4  # a constant must be known this well to be called 2/3 or 4π: noisy data would allow too many such claims
 _SPELLING_SLACK = 4.0  # nats by which a simplified spelling may be longer than the raw one, and still be preferred
+_PLAIN_GROWTH = 4  # nodes, as from 1/sqrt(exp(x)) to exp(-x/2)
+_SAME_FIT = 1e-3
 
 
 class Tidier(NamedTuple):
@@ -39,6 +43,21 @@ class Tidier(NamedTuple):
             if not better:
                 break
             model = better
+        return self._plainest(model) if respell and not model.exact else model
+
+    def _plainest(self, model: Model) -> Model:
+        """The same function as a scientist would write it, at the same length.
+
+        Under noise the shortest description may be a contortion, such as a*(b + c*d/a), that dodges the cost of luck.
+        """
+        count, variables = len(model.formula.constants), len(self.scorer.problem.columns)
+        spellings = [each for each in rewrites(model.formula) if len(each.constants) == count and self.permits(each)]
+        plainest = min(spellings, key=lambda each: form_cost(each.to_program(), variables), default=model.formula)
+        if plainest == model.formula or plainest.size > model.formula.size + _PLAIN_GROWTH:
+            return model
+        plain = assess(plainest, self.scorer, self.steps)
+        if plain and plain.suspects == model.suspects and math.isclose(plain.rmse, model.rmse, rel_tol=_SAME_FIT):
+            return dataclasses.replace(plain, description_length=model.description_length)
         return model
 
     def _better(self, formulas: Iterable[Formula], bar: float) -> Model | None:

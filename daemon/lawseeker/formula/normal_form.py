@@ -204,8 +204,17 @@ def _function(code: int, argument: Sum) -> Sum:
     if code not in (op.LOG, op.ACOS) and argument[-1].coefficient.value < 0:
         mirrored = _function(code, negate(argument))
         return mirrored if code == op.COS else negate(mirrored)
-    if code in (op.SIN, op.COS) and not argument[0].factors and argument[0].coefficient.is_free:
-        half_turns = round(argument[0].coefficient.value / math.pi)
-        argument = add(scalar(argument[0].coefficient.value - half_turns * math.pi, True) + argument[1:])
-        return multiply(scalar((-1.0) ** half_turns), _single(Base(code, (argument,))))
+    if code in (op.SIN, op.COS) and not argument[0].factors:
+        return _wave(code, argument[0].coefficient, argument[1:])
     return _single(Base(code, (argument,)))
+
+
+def _wave(code: int, phase: Coefficient, angle: Sum) -> Sum:
+    """A sine or cosine less the whole half turns in a free phase, or less a fixed phase of whole quarter turns."""
+    quarters = 2 * round(phase.value / math.pi) if phase.is_free else round(2 * phase.value / math.pi)
+    rest = phase.value - quarters * math.pi / 2
+    if not phase.is_free:
+        quarters, rest = (quarters, 0.0) if abs(rest) < 1e-14 else (0, phase.value)
+    half_turns, is_cosine = divmod(quarters + (code == op.COS), 2)
+    wave = Base(op.COS if is_cosine else op.SIN, (add(scalar(rest, phase.is_free) + angle),))
+    return multiply(scalar((-1.0) ** half_turns), _single(wave))
