@@ -68,8 +68,16 @@ def test_the_interval_covers_the_truth_under_noise(box, situation, rng):
         best = optimum(situation(box("ab"), points, ridge(points) + rng.normal(0, 0.03, 50), goal="maximize"), rng)
         covered += best.low <= ridge(best.point) <= best.high
         widths.append(best.high - best.low)
-    assert covered >= 17
+    assert covered >= 18
     assert np.median(widths) < 0.25
+
+
+def test_a_noisy_batch_does_not_pile_up_on_the_best_point(box, situation, rng):
+    points = rng.random((10, 1))
+    present = situation(box("a"), points, points[:, 0] + rng.normal(0, 0.1, 10), goal="maximize")
+    batch = np.sort(propose(present, 4, rng)[:, 0])
+    assert batch[-1] > 0.9
+    assert np.diff(batch).min() >= 0.01
 
 
 def test_the_optimum_stays_out_of_an_infeasible_region(box, situation, rng):

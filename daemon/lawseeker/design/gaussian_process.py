@@ -9,6 +9,7 @@ from lawseeker.formula.arrays import Floats
 MAX_ROWS = 400  # callers choose which rows to keep
 _TUNING_ROWS = 80
 _TUNING_STEPS = 40
+_NEIGHBOURS = 4
 
 
 class GaussianProcess:
@@ -44,6 +45,12 @@ class GaussianProcess:
         explained = self.explained(unit)
         prior = self._bumps**2 + self._trend**2 * _quadratic(((2 * unit - 1) ** 2).mean(axis=1))
         return explained @ self._whitened, np.maximum(prior - (explained**2).sum(axis=1), 1e-14)
+
+    def local_error(self, point: Floats) -> float:
+        """The root mean square by which the values nearest to a point are missed when each is left out in turn."""
+        misses = (self._whitener.T @ self._whitened) / (self._whitener**2).sum(axis=0)
+        nearest = np.argsort((((self._unit - point) / self._lengths) ** 2).sum(axis=1))[:_NEIGHBOURS]
+        return float(np.sqrt(np.mean(misses[nearest] ** 2)))
 
     def explained(self, unit: Floats) -> Floats:
         """One row for each point. Their products are the prior covariance that the values have removed."""

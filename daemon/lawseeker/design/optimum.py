@@ -14,6 +14,7 @@ from lawseeker.design.surrogate import best_surrogate
 from lawseeker.formula.arrays import Floats
 
 _LEAST_LABELS = 2
+_NEARBY_MISS = 0.7  # of the error at a label that is left out, which widens the gap between the others
 
 
 class Optimum(NamedTuple):
@@ -49,7 +50,8 @@ def optimum(situation: Situation, rng: Generator) -> Optimum:
     # With few labels, noise and detail look alike, so the interval spans every plausible split between them.
     means, variances = np.hstack([version.predict(points[:1]) for version in (surrogate, *surrogate.noisier())])
     if not surrogate.models:  # a smooth surface blunts a peak, and takes what it cuts off for noise
-        variances += (surrogate.scale * surrogate.process.noise) ** 2
+        nearby = _NEARBY_MISS * surrogate.process.local_error(space.to_unit(points)[0])
+        variances += (surrogate.scale * max(surrogate.process.noise, nearby)) ** 2
     freedom = surrogate.models[0].freedom if surrogate.models else len(output.data) - len(space.free) - 1
     values, margins = surrogate.unit * means, abs(surrogate.unit) * stdtrit(max(freedom, 2), 0.975) * np.sqrt(variances)
     low, high = (values - margins).min(), (values + margins).max()

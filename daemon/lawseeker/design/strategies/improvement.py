@@ -20,6 +20,7 @@ from lawseeker.formula.arrays import Floats
 _NEGLIGIBLE = 1e-5  # an improvement, as a share of the labels' range, that is not worth a label
 _INNER = 0.6  # of each range
 _SHYNESS = 2.5  # the power of the preference for the middle, just after the opening
+_APART = 0.01  # of a range: under noise, a batch would otherwise repeat its best point in all but name
 _MOST_AWAITED = 48  # further points of a batch serve discovery
 
 
@@ -105,7 +106,8 @@ class Improvement(Strategy):
         pending = self.situation.pending
         if len(pending) >= _MOST_AWAITED or not len(points):
             return
-        belief, best = self._surrogate.belief(np.vstack([points, pending])), self._best
+        both = np.vstack([points, pending])
+        belief, best, unit = self._surrogate.belief(both), self._best, self.space.to_unit(both)
         weights = np.concatenate([self._preference(points), np.zeros(len(pending))])
         for turn in range(_MOST_AWAITED):
             index = len(points) + turn
@@ -116,5 +118,6 @@ class Improvement(Strategy):
                 if not worths[index]:
                     return
                 yield index
-            weights[index], best = 0, min(best, belief.mean[index])
+            weights[np.abs(unit - unit[index]).max(axis=1) < _APART] = 0
+            best = min(best, belief.mean[index])
             belief.take(index)
