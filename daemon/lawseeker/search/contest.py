@@ -1,6 +1,6 @@
 """One ranking for all proposers: whatever they offer is fitted, scored by description length and archived."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -30,7 +30,9 @@ class Contest:
         self.scorer = new_scorer(self.data, known)
         self.archive = new_archive()
         self.fit_steps = THOROUGH_STEPS if settings.tuning in ("both", "levenberg") else 0
-        self._is_restricted = settings.operators != Settings().operators
+        self._permits: Callable[[Formula], bool] = (
+            bool if settings.operators == Settings().operators else settings.permits
+        )
         self._offered: set[Formula] = set()
         self._tidied: dict[tuple[bytes, float], Model | None] = {}
         self._tidier = Tidier(self.scorer, self.fit_steps, self._permits)
@@ -77,9 +79,6 @@ class Contest:
         mean = unit * np.mean(self.data.labels / unit)
         trees = constant(mean), number(mean), number(0)
         return next(filter(None, (self._tidier.tidy(Formula.from_tree(tree)) for tree in trees)))
-
-    def _permits(self, formula: Formula) -> bool:
-        return not self._is_restricted or self.settings.permits(formula)
 
 
 def _identity(formula: Formula, length: float) -> tuple[bytes, float]:

@@ -34,12 +34,7 @@ def report(contest: Contest, data: Data) -> tuple[tuple[Model, ...], tuple[Model
     slots = ranked_slots(contest.archive)
     front = [assess(formula_at(contest.archive, slot), contest.scorer, 0) for slot in _front_slots(contest)]
     tidied = [contest.model_at(slot) for slot in slots[: _CANDIDATES // (1 + contest.is_won)]]
-    dissenters = _dissenters(contest)
-    closest = _distinct([contest.leader, *filter(None, tidied)], data)
-    rivals = _distinct([*closest[: MOST_RIVALS - len(dissenters)], *dissenters], data)
-    rivals = _distinct(
-        [*rivals, *[model for model in closest if model not in rivals][: MOST_RIVALS - len(rivals)]], data
-    )
+    rivals = _seated(_distinct([contest.leader, *filter(None, tidied)], data), _dissenters(contest), data)
     if len(contest.data) < len(data):
         scorer, count = new_scorer(data, contest.leader.noise), max(2, _REFITTED_VALUES // len(data))
         front = front[:: math.ceil(len(front) / count)]
@@ -49,6 +44,13 @@ def report(contest: Contest, data: Data) -> tuple[tuple[Model, ...], tuple[Model
             front = [assess(contest.mean.formula, scorer)]
         rivals = _distinct(filter(None, front), data)
     return _with_support(rivals), _undominated([*rivals, *filter(None, front)])
+
+
+def _seated(closest: list[Model], dissenters: list[Model], data: Data) -> list[Model]:
+    """The dissenters are sure of their seats. Any that they leave, being duplicates, go to the next closest."""
+    seated = _distinct([*closest[: MOST_RIVALS - len(dissenters)], *dissenters], data)
+    waiting = [model for model in closest if model not in seated]
+    return _distinct([*seated, *waiting[: MOST_RIVALS - len(seated)]], data)
 
 
 def _distinct(models: Iterable[Model], data: Data) -> list[Model]:
