@@ -4,7 +4,7 @@ import pytest
 from lawseeker.design.checks import checks
 from lawseeker.fitting.data import Data
 from lawseeker.fitting.repeats import find_probes
-from lawseeker.search.population import Population
+from lawseeker.search.population import Forecast, Population
 from tests.experiments import extended, fitted, formula, measure, relabelled
 
 UNIT = {"low": 0.1, "high": 1.0}
@@ -52,6 +52,15 @@ def test_replicates_are_asked_for_until_they_explain_the_residuals(box):
         assert points[0].tolist() in data.inputs.tolist()
         data = extended(data, points[0], 3.3 * points[0] + rng.normal(0, 0.05))
     assert 22 <= len(data) <= 28
+
+
+def test_replicates_come_without_a_pause_once_the_forecasts_have_held(box):
+    data = measure("3.3*a", 8, additive=0.05, **UNIT)
+    data = extended(data, data.inputs[:2], data.labels[:2] + 0.02)
+    leader = fitted(formula("k*a"), data)
+    forecasts = tuple(map(Forecast, data.point_keys[:8].tolist(), leader.predict(data.inputs[:8])))
+    assert not len(checks(data, Population((leader,)), box("a")))
+    assert len(checks(data, Population((leader,), forecasts=forecasts), box("a"))) == 1
 
 
 def test_sigmas_make_replicates_needless(box):

@@ -6,6 +6,8 @@ import pytest
 from lawseeker.design.asking import propose
 from lawseeker.design.doubt import Doubt
 from lawseeker.design.situation import Situation
+from lawseeker.fitting.data import Data
+from lawseeker.study.evidence import unexplored
 
 
 @pytest.mark.parametrize("rivals", [[], ["a*b", "a + b"]])
@@ -18,6 +20,24 @@ def test_without_doubt_points_are_generic_and_cover_each_range(box, situation, r
     assert points.min(axis=0).max() < 0.1
     assert points.max(axis=0).min() > 0.9
     assert np.diff(np.sort(points, axis=0), axis=0).max() < 0.45
+
+
+def test_five_lone_points_reach_every_corner_where_another_regime_may_hold(box, situation, rng):
+    for _ in range(10):
+        points = np.empty((0, 2))
+        for _ in range(5):
+            points = np.vstack([points, propose(situation(box("ab"), points), 1, rng)])
+        corners = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
+        assert np.abs(points - corners[:, None]).sum(axis=2).min(axis=1).max() < 0.4
+
+
+@pytest.mark.parametrize("count", [1, 8])
+def test_doubt_does_not_keep_it_from_the_extremes_that_a_verdict_needs(box, situation, rng, count):
+    points = rng.uniform(0.5, 1, (8, 3))
+    while len(points) < 16:
+        present = situation(box("abc"), points, rivals=["k*(a*b*c)**4"], error=1)
+        points = np.vstack([points, propose(present, count, rng)])
+    assert not unexplored(Data.of(points, points[:, 0]), rng.random((1000, 3)))
 
 
 def test_it_measures_where_the_rivals_disagree(box, situation, rng):

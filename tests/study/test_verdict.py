@@ -121,6 +121,12 @@ def test_a_law_outside_the_grammar_is_never_converged(law):
     assert "converged" not in rounds(with_replicates(law, 40, 0.0), [16, 28, 40])[1]
 
 
+def test_a_stand_in_for_a_step_is_no_compact_law_although_it_meets_every_label():
+    data = with_replicates(lambda a: 1.0 + (a > 2.13), 24, 0.0)
+    said = verdict(data, foreseeing(data, formula("1.5 + tanh(k*(a - k))/2", 2000, 2.1)))
+    assert said.state == "no_compact_law" and "step" in said.message
+
+
 def test_a_smooth_misfit_is_no_compact_law():
     form = formula("k + k*a")
     for data in (measure("a + sin(3*a)/100", 60), with_replicates(lambda a: a + np.sin(3 * a) / 10, 24, 0.002)):

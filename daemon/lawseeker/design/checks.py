@@ -4,9 +4,9 @@ import numpy as np
 
 from lawseeker.design.space import Space
 from lawseeker.fitting.data import Data
-from lawseeker.fitting.model import Model
 from lawseeker.fitting.repeats import LARGEST_STEP, find_probes, open_suspects, probe_step, repeatability
 from lawseeker.formula.arrays import Floats
+from lawseeker.search.forecasts import hits_needed, streak
 from lawseeker.search.population import Population
 
 _LABELS_BEFORE_PROBES = 7  # most exact laws are matched by then, and a probe adds nothing for matching
@@ -14,8 +14,8 @@ _LABELS_BEFORE_PAIR_PROBES = 13  # with two variables there is less to split
 _LABELS_BEFORE_REPLICATES = 8
 _SPARE_LABELS = 5  # beyond the constants: before that, the residuals say little
 _LABELS_PER_REPLICATE = 3
-_MOST_REPLICATES = 8
-_HOPELESS_EXCESS = 1000.0  # residuals this far above a repeat's scatter need no second opinion
+_MOST_REPLICATES = 20
+_BEYOND_CHANCE = ((1, 1000.0), (4, 15.0), (8, 4.0), (12, 3.0))  # replicates, and residuals over their scatter
 _MOST_SUSPECTS = 3
 
 
@@ -29,7 +29,7 @@ def checks(data: Data, population: Population, space: Space) -> Floats:
     if not leader.exact and np.isnan(data.sigmas).all():
         probes = _probes(data, space)
         probes = probes[space.allows(probes)]
-        points.append(probes if len(probes) else _replicate(data, leader, space))
+        points.append(probes if len(probes) else _replicate(data, population, space))
     return np.vstack(points)
 
 
@@ -60,16 +60,20 @@ def _most_central(data: Data) -> int:
     return int((squares[:, :-1].mean(axis=1) + squares[:, -1]).argmin())
 
 
-def _replicate(data: Data, leader: Model, space: Space) -> Floats:
+def _replicate(data: Data, population: Population, space: Space) -> Floats:
     """A point to measure again while it is open whether the residuals are noise or misfit."""
+    leader = population.models[0]
     repeats = repeatability(data, leader)
-    allowed = min(2 + (len(data) - _LABELS_BEFORE_REPLICATES) // _LABELS_PER_REPLICATE, _MOST_REPLICATES)
-    is_open = not repeats.explains_residuals and not (repeats.freedom >= 1 and repeats.excess > _HOPELESS_EXCESS)
+    allowed = 2 + (len(data) - _LABELS_BEFORE_REPLICATES) // _LABELS_PER_REPLICATE
+    if not repeats.shows_misfit and streak(data, population) >= hits_needed(population):
+        allowed = _MOST_REPLICATES  # the verdict waits for nothing else
+    is_misfit = any(repeats.freedom >= freedom and repeats.excess > excess for freedom, excess in _BEYOND_CHANCE)
     if (
         len(data) < _LABELS_BEFORE_REPLICATES
         or leader.freedom < _SPARE_LABELS
-        or repeats.freedom >= allowed
-        or not is_open
+        or repeats.freedom >= min(allowed, _MOST_REPLICATES)
+        or repeats.explains_residuals
+        or is_misfit
     ):
         return data.inputs[:0]
     # Where the constants are least sure, a second label also does most for the fit.

@@ -1,15 +1,13 @@
 """Whether labels that a formula fits are also enough to vouch for it over the whole space."""
 
-import itertools
-
 import numpy as np
 
+from lawseeker.design.frontier import Frontier
 from lawseeker.fitting.data import Data
 from lawseeker.fitting.model import Model
 from lawseeker.formula.arrays import Floats
 
-_LEAST_COVERAGE = 0.75
-_MOST_VARIABLES_FOR_CORNERS = 3  # with more, visiting the corners would cost more labels than finding the law
+_MOST_UNEXPLORED = 0.25
 _SOLE_WITNESS = 1 - 1e-10  # the leverage of a point that alone decides something about the fit
 _LARGEST_ERROR = 0.01  # relative, of a constant in an exact formula
 _MOST_ROWS = 2000
@@ -33,17 +31,6 @@ def is_borne_out(data: Data, exact: Model) -> bool:
 
 def unexplored(data: Data, points: Floats) -> tuple[int, ...]:
     """A variable, or two, along which or along whose diagonal too many of `points` lie beyond all labels."""
-    marks = np.sort(points, axis=0).T
-    labelled, wanted = (
-        np.array([line.searchsorted(column) for line, column in zip(marks, table.T, strict=True)])
-        for table in (data.inputs, points)
-    )
-    directions: list[dict[int, int]] = [{column: 1} for column in range(data.variables)]
-    if data.variables <= _MOST_VARIABLES_FOR_CORNERS:
-        pairs = itertools.combinations(range(data.variables), 2)
-        directions += [{first: 1, second: sign} for first, second in pairs for sign in (1, -1)]
-    for direction in directions:
-        reached, needed = (sum(sign * ranks[j] for j, sign in direction.items()) for ranks in (labelled, wanted))
-        if np.mean((needed >= np.min(reached)) & (needed <= np.max(reached))) < _LEAST_COVERAGE:
-            return tuple(direction)
-    return ()
+    frontier = Frontier(points, data.inputs)
+    directions = frontier.directions[frontier.unexplored(_MOST_UNEXPLORED)]
+    return tuple(np.flatnonzero(directions[0]).tolist()) if len(directions) else ()

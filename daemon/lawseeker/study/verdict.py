@@ -11,21 +11,18 @@ from lawseeker.fitting.model import Model, Noise
 from lawseeker.fitting.prediction import law_deviation
 from lawseeker.fitting.repeats import Repeatability, open_suspects, repeatability
 from lawseeker.formula.arrays import Floats
+from lawseeker.search.forecasts import hits_needed, streak
 from lawseeker.search.population import Population
 from lawseeker.study.evidence import is_borne_out, unexplored
 
 State = Literal["too_few_labels", "rivals_disagree", "confirming", "converged", "no_compact_law"]
 
-_FORECASTS_WHEN_EXACT = 2
-_FORECASTS_WITH_NOISE = 5
-_FORECASTS_FOR_A_CONSTANT = 10  # a flat stretch says little about the rest of the space
 _SPARE_LABELS_WITH_NOISE = 5
 _LABELS_TO_GIVE_UP = 20
 _COMPACT_SIZE, _COMPACT_CONSTANTS = 45, 7
 _SOLVER_TOLERANCE = 1e-5
 _LEAST_LEVELS = 6  # with fewer different labels, a step passes for a slope that has been rounded
 _RECENT = 10
-_NEAR = 0.05  # of the spacing of the labels: nearer to an earlier point than this, any formula predicts well
 _NEIGHBOUR_ROWS = 600
 
 
@@ -46,15 +43,13 @@ def judge(data: Data, population: Population, names: Sequence[str], points: Floa
     with np.errstate(all="ignore"):
         leader = population.models[0]
         repeats = repeatability(data, leader)
-        if leader.exact or _is_exact_to_a_tolerance(data, leader):
-            return _judge_further(data, population, names, points, repeats, is_exact=True)
-        if leader.freedom < _SPARE_LABELS_WITH_NOISE:
+        is_exact = leader.exact or _is_exact_to_a_tolerance(data, leader)
+        if not is_exact and leader.freedom < _SPARE_LABELS_WITH_NOISE:
             return _too_few(data)
-        if len(data) >= _LABELS_TO_GIVE_UP and (flaw := _flaw(data, leader, repeats)):
-            share = "> 0.999999" if leader.r_squared > 0.999999 else f"= {max(leader.r_squared, 0):.6g}"
-            error = f"{leader.rmse:.3g} (R² {share})"
-            return Verdict("no_compact_law", f"No compact law found: {flaw}. The best approximation is off by {error}.")
-        return _judge_further(data, population, names, points, repeats, is_exact=False)
+        flaw = _contrivance(data, leader, points) if is_exact else _flaw(data, leader, repeats)
+        if flaw and len(data) >= _LABELS_TO_GIVE_UP:
+            return _no_compact_law(leader, flaw)
+        return _judge_further(data, population, names, points, repeats, is_exact)
 
 
 def describe_noise(noise: Noise) -> str:
@@ -70,9 +65,7 @@ def _judge_further(
     if (where := _disagreement(population.models, points, is_exact)) is not None:
         place = ", ".join(f"{name} = {value:.4g}" for name, value in zip(names, where, strict=True))
         return Verdict("rivals_disagree", f"The formulas that fit still disagree, most of all near {place}.")
-    needed = _FORECASTS_WHEN_EXACT if leader.exact else _FORECASTS_WITH_NOISE
-    needed = needed if leader.formula.columns else _FORECASTS_FOR_A_CONSTANT
-    hits = _streak(data, population)
+    hits, needed = streak(data, population), hits_needed(population)
     if any(is_exact or row >= len(data) - _RECENT for row in open_suspects(data, leader)):
         wanted = "a suspect label contradicts it: measure that point again, or amend or retract the label"
     elif repeats.shows_misfit and not is_exact:
@@ -96,6 +89,12 @@ def _too_few(data: Data) -> Verdict:
     return Verdict("too_few_labels", f"Too few labels to tell formulas apart: {len(data)} so far.")
 
 
+def _no_compact_law(leader: Model, flaw: str) -> Verdict:
+    share = "> 0.999999" if leader.r_squared > 0.999999 else f"= {max(leader.r_squared, 0):.6g}"
+    error = "may be far off between them" if leader.exact else f"is off by {leader.rmse:.3g} (R² {share})"
+    return Verdict("no_compact_law", f"No compact law found: {flaw}. The best approximation {error}.")
+
+
 def _count(number: int, noun: str) -> str:
     return f"{number} {noun}{'s' * (number != 1)}"
 
@@ -106,6 +105,13 @@ def _is_exact_to_a_tolerance(data: Data, leader: Model) -> bool:
     typical = np.median(np.abs(data.labels))  # R² alone is decided by the largest labels
     is_fine = leader.noise.deviation(typical) <= 100 * _SOLVER_TOLERANCE * typical
     return bool(is_short and is_fine and 1 - leader.r_squared < _SOLVER_TOLERANCE**2)
+
+
+def _contrivance(data: Data, exact: Model, points: Floats) -> str | None:
+    """Labels from all over the space fix the constants of a true law, and not those of a stand-in for a step."""
+    if is_borne_out(data, exact) or unexplored(data, points):
+        return None
+    return "the labels are met only by terms that they do not fix, as at a step or a kink"
 
 
 def _flaw(data: Data, leader: Model, repeats: Repeatability) -> str | None:
@@ -146,28 +152,3 @@ def _disagreement(models: Sequence[Model], points: Floats, is_exact: bool) -> Fl
         noise = 10 * noise + 1e-8 * np.abs(values[defined]).mean()
     ratios = np.nan_to_num(doubt / noise)
     return points[defined][ratios.argmax()] if np.sqrt(np.mean(ratios**2)) > 0.8 else None
-
-
-def _streak(data: Data, population: Population) -> int:
-    """How many of the latest new labels in a row were predicted to within the noise as it is now known."""
-    leader = population.models[0]
-    keys = [forecast.point_key for forecast in population.forecasts]
-    rows = {data.point_keys[row]: row for row in np.flatnonzero(np.isin(data.point_keys, keys)).tolist()}
-    hits = 0
-    for key, value in reversed(population.forecasts):
-        if (row := rows.get(key)) is not None and row not in leader.suspects:
-            label = data.labels[row]
-            deviation = leader.noise.deviation(label) if np.isnan(data.sigmas[row]) else data.sigmas[row]
-            allowed = 30 * deviation + 1e-9 * abs(label) if leader.exact else 4 * deviation
-            if not abs(label - value) <= allowed:
-                break
-            hits += _is_new_ground(data, row)
-    return hits
-
-
-def _is_new_ground(data: Data, row: int) -> bool:
-    """Whether the row's point lies apart from all earlier ones, replicates of itself aside."""
-    point, earlier = data.inputs[row], data.inputs[:row][-_NEIGHBOUR_ROWS:]
-    gaps = np.abs(earlier - point)
-    reach = _NEAR / len(data) * np.minimum(np.ptp(earlier, axis=0), np.abs(point)) if row else 0.0
-    return not ((gaps <= reach).all(axis=1) & gaps.any(axis=1)).any()

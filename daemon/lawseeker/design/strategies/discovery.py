@@ -1,6 +1,5 @@
 """The default way to find a law: measure where the rivals are in doubt, and away from what is measured."""
 
-import itertools
 from collections.abc import Iterator
 
 import numpy as np
@@ -8,11 +7,16 @@ import numpy as np
 from lawseeker.design.diversity import Coverage
 from lawseeker.design.doubt import Doubt
 from lawseeker.design.errands import errands
+from lawseeker.design.frontier import Frontier
 from lawseeker.design.strategies.strategy import Strategy, greedily
 from lawseeker.formula.arrays import Floats
 
 _CURIOSITY = 0.1  # doubt, as a variance in units of the noise, that no agreement among the rivals removes
 _ROOM_POWERS = (0.15, 0.6)
+_EARLY_POINTS, _EARLY_ROOM_POWER = 6, 0.2
+_INTERIOR = 0.02  # what a point is worth that pushes no frontier
+_UNEXPLORED = 0.2  # a little less than a verdict tolerates, since that is judged on other points
+_SPARE_LABELS = 4  # beyond the leader's constants, from which a verdict is in sight
 
 
 class Discovery(Strategy):
@@ -22,25 +26,16 @@ class Discovery(Strategy):
     edges = 0.6
 
     def score(self, points: Floats) -> Floats:
-        return _worth(*self._survey(points), len(self.situation.pending))
+        return _Survey(self, points).worth()
 
     def rank(self, points: Floats) -> Iterator[int]:
-        coverage, doubts = self._survey(points)
-        awaited = itertools.count(len(self.situation.pending))
-        for index in greedily(lambda: _worth(coverage, doubts, next(awaited)), len(points)):
+        survey = _Survey(self, points)
+        for index in greedily(survey.worth, len(points)):
             yield index
-            coverage.take(index)
-            for doubt in doubts:
-                doubt.take(index)
+            survey.take(index)
 
     def propose(self, count: int) -> Floats:
         return filled(errands(self.situation), count, self)
-
-    def _survey(self, points: Floats) -> tuple[Coverage, list[Doubt]]:
-        pending = self.situation.pending
-        rivals = [output.models for output in self.situation.outputs]
-        doubts = [Doubt(models, points, pending) for models in rivals if models and not models[0].exact]
-        return Coverage(self.space.to_unit(points), self.landmarks), doubts
 
 
 def filled(first: Floats, count: int, chooser: Strategy) -> Floats:
@@ -52,10 +47,34 @@ def filled(first: Floats, count: int, chooser: Strategy) -> Floats:
     return np.vstack([first, rest.best(rest.candidates(lacking), lacking)])
 
 
-def _worth(coverage: Coverage, doubts: list[Doubt], awaited: int) -> Floats:
-    """Room counts for more with each label that is awaited, since other rivals may lead once they are in."""
-    room = coverage.distance * (coverage.gap + 1e-3)
-    if not doubts:  # a lone point favours the corners, where a formula that holds in one regime only tends to fail
-        return room if awaited else coverage.distance**3 * (coverage.gap + 0.1)
-    power = np.interp(awaited, [0, 8], _ROOM_POWERS)
-    return sum(np.sqrt(doubt.stakes * (_CURIOSITY + doubt.variance)) for doubt in doubts) * room**power
+class _Survey:
+    """What a label at each of the candidates is worth, given the labels that are in and those that are awaited."""
+
+    def __init__(self, strategy: Strategy, points: Floats) -> None:
+        situation, unit = strategy.situation, strategy.space.to_unit(points)
+        rivals = [output.models for output in situation.outputs if output.models and not output.models[0].exact]
+        self._doubts = [Doubt(models, points, situation.pending) for models in rivals]
+        self._coverage, self._frontier = Coverage(unit, strategy.landmarks), Frontier(unit, strategy.landmarks)
+        self._nears_verdict = any(models[0].freedom >= _SPARE_LABELS for models in rivals)
+        self._taken, self._awaited = len(situation.taken), len(situation.pending)
+
+    def worth(self) -> Floats:
+        room = self._coverage.distance * (self._coverage.gap + 1e-3)
+        if not self._doubts:
+            # An exact law converges on a few lone points, so these go where it is most likely to fail.
+            is_early = not self._awaited and self._taken < _EARLY_POINTS
+            return room**_EARLY_ROOM_POWER * (_INTERIOR + self._frontier.advance()) if is_early else room
+        worth = sum(np.sqrt(doubt.stakes * (_CURIOSITY + doubt.variance)) for doubt in self._doubts)
+        # Doubt alone would keep to the end of the space where the labels are large.
+        if self._nears_verdict and (unexplored := self._frontier.unexplored(_UNEXPLORED)).any():
+            worth *= _INTERIOR + self._frontier.advance(unexplored)
+        # Room counts for more with each label that is awaited, since other rivals may lead once they are in.
+        return worth * room ** np.interp(self._awaited, [0, 8], _ROOM_POWERS)
+
+    def take(self, index: int) -> None:
+        self._awaited += 1
+        self._coverage.take(index)
+        for doubt in self._doubts:
+            doubt.take(index)
+        if self._nears_verdict and self._frontier.unexplored(_UNEXPLORED).any():
+            self._frontier.take(index)
