@@ -91,6 +91,14 @@ def test_laws_are_spelt_as_a_scientist_would(raw, spelling):
     assert to_text(simplified(formula(raw)), NAMES) == spelling
 
 
+@pytest.mark.parametrize(
+    ("raw", "value", "spelling"),
+    [("exp(k*a)", -1 / 3.46, "exp(-a/3.46)"), ("k*a/b", 1 / 0.34, "a/(0.34*b)"), ("k*a", 0.25, "0.25*a")],
+)
+def test_a_constant_is_a_divisor_where_only_that_is_a_short_decimal(raw, value, spelling):
+    assert to_text(simplified(formula(raw, value)), NAMES) == spelling
+
+
 def test_redundant_constants_merge():
     assert simplified(formula("k*a*k + k*a + k + k", 2, 3, 1.5, 0.25, 0.5)) == formula("k + k*a", 0.75, 7.5)
 

@@ -38,6 +38,9 @@ def _term(term: Term, gather: bool = False) -> Node:
     powers = [(_base(base), exponent) for base, exponent in ordered]
     if gather and {exponent for _, exponent in powers} in ({2}, {2, -2}):
         powers = [(_fraction([(base, exponent / 2) for base, exponent in powers]), 2.0)]
+    if is_free and powers and _is_short_decimal(1 / value) and not _is_short_decimal(value):  # exp(-t/3.46)
+        sign = [(number(-1), 1.0)] * (value < 0)
+        return _fraction([*sign, (constant(1 / abs(value)), -1.0), *_with_one_root(powers)])
     if is_free:
         return _fraction([(constant(value), 1.0), *_with_one_root(powers)])
     leading = _with_one_root([*_round_powers(abs(value)), *powers])
@@ -46,6 +49,11 @@ def _term(term: Term, gather: bool = False) -> Node:
     if leading and leading[0][0].is_numeric and leading[0][1] == 1 and leading[0][0].value != math.pi:
         return _fraction([(number(-leading[0][0].value), 1.0), *leading[1:]])
     return _fraction([(number(-1), 1.0), *leading])
+
+
+def _is_short_decimal(value: float) -> bool:
+    """Whether it has four digits and then six zeros, as a constant that was typed into a simulator does."""
+    return math.isfinite(value) and math.isclose(value, float(f"{value:.4g}"), rel_tol=1e-10)
 
 
 def _with_plain_signs(term: Term) -> Term:

@@ -52,24 +52,25 @@ class _Survey:
 
     def __init__(self, strategy: Strategy, points: Floats) -> None:
         situation, unit = strategy.situation, strategy.space.to_unit(points)
-        rivals = [output.models for output in situation.outputs if output.models and not output.models[0].exact]
-        self._doubts = [Doubt(models, points, situation.pending) for models in rivals]
+        rivals = [output.models for output in situation.outputs if output.models]
+        self._doubts = [Doubt(models, points, situation.pending) for models in rivals if not models[0].exact]
         self._coverage, self._frontier = Coverage(unit, strategy.landmarks), Frontier(unit, strategy.landmarks)
-        self._nears_verdict = any(models[0].freedom >= _SPARE_LABELS for models in rivals)
+        self._nears_verdict = any(leader.exact or leader.freedom >= _SPARE_LABELS for leader, *_ in rivals)
         self._taken, self._awaited = len(situation.taken), len(situation.pending)
 
     def worth(self) -> Floats:
-        room = self._coverage.distance * (self._coverage.gap + 1e-3)
-        if not self._doubts:
+        worth = room = self._coverage.distance * (self._coverage.gap + 1e-3)
+        if self._doubts:
+            # Room counts for more with each label that is awaited, since other rivals may lead once they are in.
+            worth = room ** np.interp(self._awaited, [0, 8], _ROOM_POWERS)
+            worth *= sum(np.sqrt(doubt.stakes * (_CURIOSITY + doubt.variance)) for doubt in self._doubts)
+        elif not self._awaited and self._taken < _EARLY_POINTS:
             # An exact law converges on a few lone points, so these go where it is most likely to fail.
-            is_early = not self._awaited and self._taken < _EARLY_POINTS
-            return room**_EARLY_ROOM_POWER * (_INTERIOR + self._frontier.advance()) if is_early else room
-        worth = sum(np.sqrt(doubt.stakes * (_CURIOSITY + doubt.variance)) for doubt in self._doubts)
+            worth = room**_EARLY_ROOM_POWER * (_INTERIOR + self._frontier.advance())
         # Doubt alone would keep to the end of the space where the labels are large.
         if self._nears_verdict and (unexplored := self._frontier.unexplored(_UNEXPLORED)).any():
             worth *= _INTERIOR + self._frontier.advance(unexplored)
-        # Room counts for more with each label that is awaited, since other rivals may lead once they are in.
-        return worth * room ** np.interp(self._awaited, [0, 8], _ROOM_POWERS)
+        return worth
 
     def take(self, index: int) -> None:
         self._awaited += 1
