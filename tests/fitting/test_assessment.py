@@ -159,3 +159,8 @@ def test_bad_data_are_refused(arguments, cause):
 )
 def test_a_noisy_formula_is_spelt_plainly(contortion, plain):
     assert text_of(Tidier(new_scorer(measure(plain, 20, relative=0.01))).tidy(formula(contortion))) == plain
+
+
+def test_a_wave_is_a_sine_or_a_cosine_by_which_has_the_rounder_phase():
+    tidier = Tidier(new_scorer(measure("1.7*cos(2.4*a + 0.6)", 12)))
+    assert text_of(tidier.tidy(formula("k*sin(k*a + k)", -1.7, 2.4, -0.97))) == "1.7*cos(0.6 + 2.4*a)"

@@ -24,6 +24,12 @@ def correlations(points: Floats, taken: Floats) -> Floats:
     return np.where(own.any(axis=1), total, len(taken))  # R is undefined for equal coordinates, which must not win
 
 
+def leverages(points: Floats, taken: Floats) -> Floats:
+    """How much a label at each point would add to a linear fit. The best points in turn make an orthogonal design."""
+    own, others = (np.column_stack([np.ones(len(table)), 2 * table - 1]) for table in (points, taken))
+    return (own @ np.linalg.inv(others.T @ others + np.eye(own.shape[1])) * own).sum(axis=1)
+
+
 class Coverage:
     """How far each candidate is from the taken points, in the whole box and along each single variable."""
 

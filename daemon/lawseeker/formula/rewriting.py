@@ -21,6 +21,7 @@ from lawseeker.formula.normal_form import (
     scalar,
 )
 from lawseeker.formula.spelling import spell
+from lawseeker.formula.tree import Node, apply, number
 
 _MOST_TERMS = 12
 _MOST_PRODUCTS = 256  # of terms, before like ones meet: each bracket multiplies their number
@@ -41,6 +42,7 @@ def rewrites(formula: Formula) -> list[Formula]:
         forms = [expanded, _everywhere(_square_completed, expanded)]
         forms += [_everywhere(rule, form) for rule in (_factored, _cleared) for form in {plain: 0, expanded: 0}]
         forms += [_everywhere(partial(rule, lead), plain) for rule in (_rescaled, _divided) for lead in range(3)]
+        forms += [normal_form(_quarter_turned(formula.tree))] if {op.SIN, op.COS} & set(formula.codes) else []
         found += _spelt(*dict.fromkeys(forms))
     return list(dict.fromkeys(found))
 
@@ -50,6 +52,15 @@ def _spelt(*forms: Sum) -> Iterator[Formula]:
     for tree in map(spell, forms):
         if tree.size <= op.MAX_LENGTH and all(math.isfinite(node.value) for node in tree.postfix()):
             yield Formula.from_tree(tree)
+
+
+def _quarter_turned(node: Node) -> Node:
+    """Sines as cosines and cosines as sines, which lasts only where a free phase takes up the turn."""
+    children = tuple(map(_quarter_turned, node.children))
+    if node.code not in (op.SIN, op.COS):
+        return node._replace(children=children)
+    other, turn = (op.COS, -math.pi / 2) if node.code == op.SIN else (op.SIN, math.pi / 2)
+    return apply(other, apply(op.ADD, children[0], number(turn)))
 
 
 def _everywhere(rule: Callable[[Sum], Sum], terms: Sum) -> Sum:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lawseeker.design.diversity import Coverage
+from lawseeker.design.diversity import Coverage, leverages
 from lawseeker.design.doubt import Doubt
 from lawseeker.design.errands import errands
 from lawseeker.design.frontier import Frontier
@@ -13,9 +13,10 @@ from lawseeker.formula.arrays import Floats
 
 _CURIOSITY = 0.1  # doubt, as a variance in units of the noise, that no agreement among the rivals removes
 _ROOM_POWERS = (0.15, 0.6)
-_EARLY_POINTS, _EARLY_ROOM_POWER = 6, 0.2
+_EARLY_POINTS, _EARLY_ROOM_POWER = 5, 0.1  # and no more than two points for each variable
 _INTERIOR = 0.02  # what a point is worth that pushes no frontier
 _UNEXPLORED = 0.2  # a little less than a verdict tolerates, since that is judged on other points
+_LEAST_LABELS = 3  # before that there is no search, and the only model is a constant
 _SPARE_LABELS = 4  # beyond the leader's constants, from which a verdict is in sight
 
 
@@ -52,11 +53,13 @@ class _Survey:
 
     def __init__(self, strategy: Strategy, points: Floats) -> None:
         situation, unit = strategy.situation, strategy.space.to_unit(points)
-        rivals = [output.models for output in situation.outputs if output.models]
+        rivals = [output.models for output in situation.outputs if output.models and len(output.data) >= _LEAST_LABELS]
         self._doubts = [Doubt(models, points, situation.pending) for models in rivals if not models[0].exact]
         self._coverage, self._frontier = Coverage(unit, strategy.landmarks), Frontier(unit, strategy.landmarks)
         self._nears_verdict = any(leader.exact or leader.freedom >= _SPARE_LABELS for leader, *_ in rivals)
-        self._taken, self._awaited = len(situation.taken), len(situation.pending)
+        self._awaited = len(situation.pending)
+        self._leverages = leverages(unit, strategy.landmarks)
+        self._is_early = len(situation.taken) < min(_EARLY_POINTS, 2 * len(strategy.space.free))
 
     def worth(self) -> Floats:
         worth = room = self._coverage.distance * (self._coverage.gap + 1e-3)
@@ -64,9 +67,9 @@ class _Survey:
             # Room counts for more with each label that is awaited, since other rivals may lead once they are in.
             worth = room ** np.interp(self._awaited, [0, 8], _ROOM_POWERS)
             worth *= sum(np.sqrt(doubt.stakes * (_CURIOSITY + doubt.variance)) for doubt in self._doubts)
-        elif not self._awaited and self._taken < _EARLY_POINTS:
+        elif not self._awaited and self._is_early:
             # An exact law converges on a few lone points, so these go where it is most likely to fail.
-            worth = room**_EARLY_ROOM_POWER * (_INTERIOR + self._frontier.advance())
+            worth = self._leverages * room**_EARLY_ROOM_POWER * (_INTERIOR + self._frontier.advance())
         # Doubt alone would keep to the end of the space where the labels are large.
         if self._nears_verdict and (unexplored := self._frontier.unexplored(_UNEXPLORED)).any():
             worth *= _INTERIOR + self._frontier.advance(unexplored)
