@@ -22,6 +22,7 @@ _GAUSSIAN_COST = 0.5 * math.log(2 * math.pi)
 _LEAST_PRECISION = 600.0  # even a constant that the labels hardly fix pays for its order of magnitude
 _JOINT = 0.5
 _FINE_SCALE = 1e-5
+_USUAL_SCALE, _MOST_ODDNESS = 0.01, 3.0  # measurements mostly scatter by 0.1% to 10%, which tells on few labels
 _TAME = 6.0  # a squared residual below this many times the mean is never wild
 _SPARE_LABELS = 4  # that must be left over after the constants for any label to be called wild
 
@@ -52,7 +53,8 @@ def _gaussian(scatter: Scatter, kind: int, squares: float, trusted: int, constan
     scale = exact if scale <= exact else max(scale, scatter.floors[kind])
     # Weights come from the labels, not from the formula. The last term repays what that gives a formula that runs low.
     skew = 1.5 * squares * scatter.shapes[kind, 1]
-    return trusted * (math.log(scale) + _GAUSSIAN_COST) + 0.5 * squares / scale**2 + skew, scale
+    oddness = min(0.25 * math.log(scale / _USUAL_SCALE) ** 2, _MOST_ODDNESS)
+    return trusted * (math.log(scale) + _GAUSSIAN_COST) + 0.5 * squares / scale**2 + skew + oddness, scale
 
 
 @helper
