@@ -28,7 +28,8 @@ _IDLE_PATIENCE = 10  # times as many while nobody waits
 _PATIENCE_WITH_NOISE = 80  # steps without improvement
 _LEAST_STEPS_WITH_NOISE = 8
 _SETTLED_WITH_NOISE = 3000
-_CLOSING_SECONDS, _CLOSING_SECONDS_PER_ROW = 0.25, 8e-6
+# Kept back for the last step, the report and the next point, which all take longer on more rows.
+_CLOSING_ROWS, _CLOSING_SECONDS, _CLOSING_SECONDS_PER_ROW = (40, 400), (0.25, 0.5), 8e-6
 
 
 def never() -> bool:
@@ -47,7 +48,8 @@ def search(
 
     `data` may differ in any way from what `population` last saw.
     """
-    closing = min(_CLOSING_SECONDS, budget.seconds / 2) + _CLOSING_SECONDS_PER_ROW * len(data)
+    reserve = float(np.interp(len(data), _CLOSING_ROWS, _CLOSING_SECONDS))
+    closing = min(reserve, budget.seconds / 2) + _CLOSING_SECONDS_PER_ROW * len(data)
     deadline = time.monotonic() + budget.seconds - closing
     previous = population or Population()
     if not len(data):
