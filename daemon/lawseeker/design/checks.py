@@ -63,18 +63,15 @@ def _most_central(data: Data) -> int:
 def _replicate(data: Data, population: Population, space: Space) -> Floats:
     """A point to measure again while it is open whether the residuals are noise or misfit."""
     leader = population.models[0]
+    if len(data) < _LABELS_BEFORE_REPLICATES or leader.freedom < _SPARE_LABELS:
+        return data.inputs[:0]
     repeats = repeatability(data, leader)
-    allowed = 2 + (len(data) - _LABELS_BEFORE_REPLICATES) // _LABELS_PER_REPLICATE
-    if not repeats.shows_misfit and streak(data, population) >= hits_needed(population):
-        allowed = _MOST_REPLICATES  # the verdict waits for nothing else
     is_misfit = any(repeats.freedom >= freedom and repeats.excess > excess for freedom, excess in _BEYOND_CHANCE)
-    if (
-        len(data) < _LABELS_BEFORE_REPLICATES
-        or leader.freedom < _SPARE_LABELS
-        or repeats.freedom >= min(allowed, _MOST_REPLICATES)
-        or repeats.explains_residuals
-        or is_misfit
-    ):
+    if repeats.explains_residuals or is_misfit or repeats.freedom >= _MOST_REPLICATES:
+        return data.inputs[:0]
+    is_due = repeats.freedom < 2 + (len(data) - _LABELS_BEFORE_REPLICATES) // _LABELS_PER_REPLICATE
+    # Once the forecasts have held, the verdict waits for nothing else, and replicates come without a pause.
+    if not is_due and (repeats.shows_misfit or streak(data, population) < hits_needed(population)):
         return data.inputs[:0]
     # Where the constants are least sure, a second label also does most for the fit.
     leverage = np.nan_to_num(leader.uncertainty(data.inputs) / leader.noise.deviation(data.labels).clip(min=1e-300))

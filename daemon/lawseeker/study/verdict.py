@@ -46,9 +46,10 @@ def judge(data: Data, population: Population, names: Sequence[str], points: Floa
         is_exact = leader.exact or _is_exact_to_a_tolerance(data, leader)
         if not is_exact and leader.freedom < _SPARE_LABELS_WITH_NOISE:
             return _too_few(data)
-        flaw = _contrivance(data, leader, points) if is_exact else _flaw(data, leader, repeats)
-        if flaw and len(data) >= _LABELS_TO_GIVE_UP:
-            return _no_compact_law(leader, flaw)
+        if len(data) >= _LABELS_TO_GIVE_UP:
+            flaw = _contrivance(data, leader, points) if is_exact else _flaw(data, leader, repeats)
+            if flaw:
+                return _no_compact_law(leader, flaw)
         return _judge_further(data, population, names, points, repeats, is_exact)
 
 

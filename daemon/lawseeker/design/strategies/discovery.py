@@ -1,6 +1,7 @@
 """The default way to find a law: measure where the rivals are in doubt, and away from what is measured."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
@@ -55,11 +56,15 @@ class _Survey:
         situation, unit = strategy.situation, strategy.space.to_unit(points)
         rivals = [output.models for output in situation.outputs if output.models and len(output.data) >= _LEAST_LABELS]
         self._doubts = [Doubt(models, points, situation.pending) for models in rivals if not models[0].exact]
-        self._coverage, self._frontier = Coverage(unit, strategy.landmarks), Frontier(unit, strategy.landmarks)
+        self._unit, self._landmarks = unit, strategy.landmarks
+        self._coverage = Coverage(unit, strategy.landmarks)
         self._nears_verdict = any(leader.exact or leader.freedom >= _SPARE_LABELS for leader, *_ in rivals)
         self._awaited = len(situation.pending)
-        self._leverages = leverages(unit, strategy.landmarks)
         self._is_early = len(situation.taken) < min(_EARLY_POINTS, 2 * len(strategy.space.free))
+
+    @cached_property
+    def _frontier(self) -> Frontier:
+        return Frontier(self._unit, self._landmarks)
 
     def worth(self) -> Floats:
         worth = room = self._coverage.distance * (self._coverage.gap + 1e-3)
@@ -69,7 +74,8 @@ class _Survey:
             worth *= sum(np.sqrt(doubt.stakes * (_CURIOSITY + doubt.variance)) for doubt in self._doubts)
         elif not self._awaited and self._is_early:
             # An exact law converges on a few lone points, so these go where it is most likely to fail.
-            worth = self._leverages * room**_EARLY_ROOM_POWER * (_INTERIOR + self._frontier.advance())
+            worth = leverages(self._unit, self._landmarks) * room**_EARLY_ROOM_POWER
+            worth *= _INTERIOR + self._frontier.advance()
         # Doubt alone would keep to the end of the space where the labels are large.
         if self._nears_verdict and (unexplored := self._frontier.unexplored(_UNEXPLORED)).any():
             worth *= _INTERIOR + self._frontier.advance(unexplored)
