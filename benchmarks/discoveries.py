@@ -18,10 +18,14 @@ _MARKS = (3, 5, 12, 20, 30, 40)
 class Run:
     law: str
     seed: int
+    suite: str = ""
+    is_held_out: bool = False
     right: list[bool] = field(default_factory=list)  # solved, or with noise of the right form, after each judged label
     converged_at: int | None = None
     false_verdict: bool = False
     formula: str = ""
+    truth: str = ""  # the law in its disguise
+    message: str = ""
     seconds: float = 0.0
     coverage: float | None = None  # of fresh labels by the 95% intervals
     flagged: bool | None = None  # the wild label
@@ -73,6 +77,21 @@ def print_summary(runs: list[Run]) -> None:
     print_row("Seconds a run, median", np.median([run.seconds for run in runs]))
     print_row("Worker's peak memory, MB", round(max(run.worker_megabytes for run in runs)))
     print_row("Missed", ", ".join(dict.fromkeys(run.law for run in runs if not run.right[-1])) or "none")
+    print_row("False", ", ".join(dict.fromkeys(run.law for run in runs if run.false_verdict)) or "none")
+
+
+def print_by_suite(runs: list[Run]) -> None:
+    """The laws that were held out of all tuning stand apart."""
+    print_header("Suite", "Tuning: right", "Converged", "False", "Held out: right", "Converged", "False")
+    for suite in [*dict.fromkeys(run.suite for run in runs), None]:
+        cells = []
+        for is_held_out in (False, True):
+            part = [run for run in runs if suite in (None, run.suite) and run.is_held_out == is_held_out]
+            right, converged = sum(run.right[-1] for run in part), sum(bool(run.converged_at) for run in part)
+            cells += (
+                [f"{right} of {len(part)}", converged, sum(run.false_verdict for run in part)] if part else [""] * 3
+            )
+        print_row(suite or "All", *cells)
 
 
 def plot(runs: list[Run], most_labels: int, path: Path) -> None:

@@ -1,7 +1,8 @@
 """Laws to find, the experiments that measure them, and how a result is judged."""
 
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from decimal import Decimal
 from functools import cached_property
 from typing import Self
 
@@ -13,9 +14,13 @@ from lawseeker.formula.arrays import Floats
 from lawseeker.formula.formula import Formula
 from lawseeker.formula.parser import parse
 from lawseeker.formula.printer import to_python
+from lawseeker.formula.round_numbers import roundest
 
 SOLVED = 1e-14  # 1 - R² on fresh points
+SOLVED_MEDIAN = 1e-7  # relative error there, since R² sees only the largest values
 FRESH_POINTS = 200
+MOST_EXCESS = 2.0  # the error, in units of the noise, beyond which `converged` is false
+_REDRAWN_BY = 0.1
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,8 @@ class Law:
     name: str
     text: str
     variables: dict[str, tuple]  # (low, high) or (low, high, "log")
+    suite: str = ""
+    is_held_out: bool = False  # from all tuning
 
     @cached_property
     def formula(self) -> Formula:
@@ -42,20 +49,23 @@ class Law:
         return np.column_stack(columns)
 
     def disguised(self, rng: np.random.Generator) -> Self:
-        """The same law with its variables shuffled and renamed."""
+        """The same law with its variables shuffled and renamed, and its real constants drawn afresh."""
         order = rng.permutation(len(self.variables))
         ranges = list(self.variables.values())
-        text = to_python(self.formula, [f"v{place}" for place in order.argsort()])
-        return type(self)(self.name, text, {f"v{place}": ranges[column] for place, column in enumerate(order)})
-
-    def error(self, formula: Formula) -> float:
-        """1 - R² against the clean law."""
-        inputs, values = self.fresh
-        with np.errstate(all="ignore"):
-            return float(np.nan_to_num(np.mean((formula.evaluate(inputs) - values) ** 2) / values.var(), nan=np.inf))
+        formula = _redrawn(self.formula, rng)
+        if not np.isfinite(formula.evaluate(self.sample(10 * FRESH_POINTS, rng))).all():
+            formula = self.formula
+        text = to_python(formula, [f"v{place}" for place in order.argsort()])
+        return replace(self, text=text, variables={f"v{place}": ranges[column] for place, column in enumerate(order)})
 
     def is_solved_by(self, formula: Formula) -> bool:
-        return self.error(formula) < SOLVED
+        inputs, values = self.fresh
+        with np.errstate(all="ignore"):
+            errors, unit = np.abs(formula.evaluate(inputs) - values), np.abs(values).max()
+            relative = np.where(errors == 0, 0.0, errors / np.abs(values))
+            return bool(
+                np.mean((errors / unit) ** 2) < SOLVED * np.var(values / unit) and np.median(relative) < SOLVED_MEDIAN
+            )
 
     def has_form_of(self, formula: Formula) -> bool:
         """Whether the formula is short enough, and is solved once its constants are fitted to clean points."""
@@ -80,6 +90,16 @@ class Law:
         return self.is_solved_by(free)
 
 
+def _redrawn(formula: Formula, rng: np.random.Generator) -> Formula:
+    """Each number that is not round moves a little, and keeps its count of digits. Equal numbers stay equal."""
+    moved = {}
+    for size in dict.fromkeys(map(abs, formula.values)):
+        if size and not roundest(size, 1e-9 * size):
+            digits = max(len(Decimal(repr(size)).normalize().as_tuple().digits), 2)
+            moved[size] = float(f"{size * rng.uniform(1 - _REDRAWN_BY, 1 + _REDRAWN_BY):.{digits}g}")
+    return Formula(formula.codes, tuple(float(np.copysign(moved.get(abs(v), v), v)) for v in formula.values))
+
+
 def _with_free_numbers(formula: Formula) -> Formula:
     """Every number becomes a constant to fit, except a whole exponent, whose base may be negative."""
     codes = bytearray(formula.codes)
@@ -97,6 +117,12 @@ class Instrument:
     relative: float = 0.0
     additive: float = 0.0  # as a share of the law's standard deviation
     digits: int = 17
+
+    @classmethod
+    def drawn(cls, rng: np.random.Generator) -> Self:
+        """Noise of either kind, from 0.1% to 10%."""
+        size = float(10 ** rng.uniform(-3, -1))
+        return cls(relative=size) if rng.random() < 2 / 3 else cls(additive=size)
 
     def deviation(self, law: Law, values: Floats) -> Floats:
         return np.hypot(self.relative * values, self.additive * law.fresh[1].std())
@@ -121,9 +147,16 @@ class Instrument:
         return law.is_solved_by(formula) if self.is_clean else law.has_form_of(formula)
 
     def excess_error(self, law: Law, formula: Formula) -> float:
-        """The formula's error against the clean law, in units of the noise."""
+        """The root mean square of the formula's error against the clean law, each in units of its point's noise."""
         inputs, values = law.fresh
-        noise = np.hypot(self.deviation(law, values), values * 10.0**-self.digits)
+        noise = np.hypot(self.deviation(law, values), values * 10.0 ** (1 - self.digits) / 2)
         with np.errstate(all="ignore"):
-            squares = np.mean((formula.evaluate(inputs) - values) ** 2) / np.mean(noise**2)
+            errors = formula.evaluate(inputs) - values
+            squares = np.mean(np.where(errors == 0, 0.0, errors / noise) ** 2)
         return float(np.nan_to_num(np.sqrt(squares), nan=np.inf))
+
+    def refutes(self, law: Law, formula: Formula) -> bool:
+        """Whether it would be a false verdict to call the formula converged."""
+        if not formula.columns <= law.formula.columns:
+            return True
+        return not law.is_solved_by(formula) if self.is_clean else self.excess_error(law, formula) > MOST_EXCESS
