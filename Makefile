@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test check
+.PHONY: demo test test-bounds check
 
 demo: .venv/installed
 	$(BIN)/lawseeker demo
 
 test: .venv/installed
 	$(BIN)/pytest -n 2
+
+# Kernels check no bounds. This compiles them again with numba's checks, and runs the tests that call them directly.
+test-bounds: .venv/installed
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest tests/formula tests/fitting tests/search
 
 check: .venv/installed
 	$(BIN)/ruff check .

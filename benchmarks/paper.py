@@ -15,7 +15,8 @@ from benchmarks.campaign import print_header, print_row
 from benchmarks.discover import RESULTS
 from benchmarks.discoveries import median_labels, read_runs
 from benchmarks.suites import read_rows
-from lawseeker.formula.operators import OPERATORS
+
+OPERATORS = "+ - * / square reciprocal sqrt exp log sin cos tan asin acos atan tanh"
 
 
 def main() -> None:
@@ -31,7 +32,7 @@ def main() -> None:
     print_header("Strategy", "Solved, ours", "Solved, paper", "Labels, ours", "Labels, paper")
     for strategy in options.strategies or list(table[0])[2:]:
         study = {"strategy": strategy, "proposers": ["evolution"], "round_steps": options.steps}
-        study["operators"] = [name for name in OPERATORS if name != "**"]
+        study["operators"] = OPERATORS.split()
         name = f"paper-{strategy}"
         command = [sys.executable, "-m", "benchmarks.discover", options.feynman, "--subset", options.table]
         command += ["--name", name, "--until", "right", "--study", json.dumps(study)]

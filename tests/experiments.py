@@ -1,14 +1,21 @@
 """Made-up experiments for the tests of the engine. Laws are written in the variables a, b, c and so on."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from lawseeker.fitting.assessment import assess
+from lawseeker.design.readiness import Readiness
+from lawseeker.design.situation import Output, Situation
+from lawseeker.design.space import Space
+from lawseeker.design.variable import Variable
+from lawseeker.fitting.assessment import Assessor
 from lawseeker.fitting.data import Data
+from lawseeker.fitting.digits import with_digits
 from lawseeker.fitting.model import Model
-from lawseeker.fitting.score import new_scorer
+from lawseeker.fitting.snapping import Tidier
 from lawseeker.formula.formula import Formula
 from lawseeker.formula.parser import parse
-from lawseeker.formula.printer import to_text
+from lawseeker.formula.printer import to_python
 from lawseeker.search.population import Population
 from lawseeker.search.rounds import search
 from lawseeker.search.settings import Budget, Settings
@@ -22,7 +29,7 @@ def formula(text: str, *constants: float) -> Formula:
 
 
 def text_of(model: Model) -> str:
-    return to_text(model.formula, NAMES, model.errors)
+    return to_python(model.printed, NAMES)
 
 
 def measure(law: str, rows: int, *, low=1.0, high=3.0, variables=0, additive=0.0, relative=0.0, seed=0) -> Data:
@@ -47,9 +54,20 @@ def printed(data: Data, digits: int) -> Data:
 
 
 def fitted(form: Formula, data: Data) -> Model:
-    model = assess(form, new_scorer(data))
+    model = Assessor(data).assess(form)
     assert model
     return model
+
+
+def tidied(form: Formula, data: Data) -> Model:
+    return with_digits(Tidier(Assessor(data)).tidy(form), data)
+
+
+def readiness(data: Data, population: Population, space: Space | None = None, **more) -> Readiness:
+    """By default each variable runs from 1 to 3."""
+    space = space or Space([Variable.of(name, 1, 3) for name in NAMES[: data.variables]])
+    output = Output(data, replace(population, digest=data.digest))
+    return Readiness(output, space.names, Situation(space, [output], **more))
 
 
 def searched(data: Data, steps: int, before: Population | None = None, seed: int = 0, **settings) -> Population:

@@ -66,7 +66,7 @@ class Program:
 class Model:
     output: str
     formula: str  # a Python expression at full precision, whose value is the daemon's prediction
-    text: str  # rounded to the digits that the labels support
+    text: str  # with the fewest digits that keep the fit
     latex: str
     size: int
     constants: list[float]
@@ -76,12 +76,14 @@ class Model:
     relative_noise: float
     support: float  # its share of the belief among its rivals
     description_length: float
-    rmse: float
+    rmse: float  # this and R² are on the labels that the leader trusts
     r_squared: float
     freedom: int
     exact: bool
     suspects: list[int]  # trials whose labels it leaves out as wild
     program: Program
+    digits: list[int] = dataclasses.field(default_factory=list)  # to which `text` rounds each of the program's values
+    noise: dict[str, Any] = dataclasses.field(default_factory=dict)  # the whole account of it
 
     def __str__(self) -> str:
         return self.text
@@ -199,7 +201,7 @@ def from_wire(kind: type[Result], value: Any) -> Result:
 def _builder(kind: Any) -> Callable[[Any], Any]:
     if dataclasses.is_dataclass(kind) and isinstance(kind, type):
         fields = {field.name: _builder(field.type) for field in dataclasses.fields(kind)}
-        return lambda value: kind(**{name: build(value[name]) for name, build in fields.items()})
+        return lambda value: kind(**{name: build(value[name]) for name, build in fields.items() if name in value})
     if (arguments := get_args(kind)) and dataclasses.is_dataclass(arguments[-1]):
         build = _builder(arguments[-1])
         if get_origin(kind) is list:

@@ -10,23 +10,23 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lawseeker.design.readiness import Readiness, Verdict
+from lawseeker.design.situation import Output
 from lawseeker.fitting.data import Data
 from lawseeker.fitting.model import Model
 from lawseeker.fitting.prediction import Prediction, predict
 from lawseeker.formula.names import check_names
-from lawseeker.formula.printer import to_python, to_text
+from lawseeker.formula.printer import to_python
 from lawseeker.search.population import Population
 from lawseeker.search.rounds import search, warm_up
 from lawseeker.search.settings import Budget, Settings
-from lawseeker.study.verdict import Verdict, judge
 
 _DEFAULT_SETTINGS = Settings()
-_JUDGED_POINTS = 1000
 
 
 class Rival(NamedTuple):
     formula: str  # a Python expression, at full precision
-    text: str  # with the digits that the labels support
+    text: str  # with the fewest digits that keep the fit
     model: Model
 
 
@@ -50,7 +50,7 @@ class Fit:
     def rivals(self) -> list[Rival]:
         """The leader and the really different formulas that also fit, best first."""
         return [
-            Rival(to_python(model.formula, self.names), to_text(model.formula, self.names, model.errors), model)
+            Rival(to_python(model.formula, self.names), to_python(model.printed, self.names), model)
             for model in self.population.models
         ]
 
@@ -97,5 +97,5 @@ def fit(
             progress(next(steps_made) / steps if steps else min((time.monotonic() - start) / seconds, 1.0))
         return False
 
-    population = search(data, None, settings, budget, seed, report_progress)
-    return Fit(names, data, population, judge(data, population, names, data.between(_JUDGED_POINTS)))
+    population = search(data, None, settings.for_variables(names), budget, seed, report_progress)
+    return Fit(names, data, population, Readiness(Output(data, population), names).verdict())

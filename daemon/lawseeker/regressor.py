@@ -83,7 +83,7 @@ def _variable_names(headers: Sequence[str]) -> list[str]:
     names: list[str] = []
     for column, header in enumerate(headers):
         name = to_name(split_header(header)[0]) or f"x{column}"
-        while name in names or name in op.FUNCTIONS:
+        while name in names or name in op.RESERVED_NAMES:
             name += "_"
         names.append(name)
     return names

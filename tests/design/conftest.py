@@ -7,7 +7,8 @@ from lawseeker.design.situation import Output, Situation
 from lawseeker.design.space import Space
 from lawseeker.design.variable import Variable
 from lawseeker.fitting.data import Data
-from lawseeker.fitting.model import Model, Noise
+from lawseeker.fitting.model import Model
+from lawseeker.fitting.noise import Noise
 from lawseeker.formula.parser import parse
 from lawseeker.search.population import Population
 
@@ -49,6 +50,7 @@ def output() -> Callable[..., Output]:
                 rmse=noise,
                 r_squared=1.0,
                 support=1 / len(formulas),
+                complexity=2.0 * formula.size,
             )
             for formula in formulas
         )

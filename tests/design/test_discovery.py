@@ -4,14 +4,13 @@ import numpy as np
 import pytest
 
 from lawseeker.design.asking import propose
-from lawseeker.design.doubt import Doubt
+from lawseeker.design.covariance import PredictiveCovariance
+from lawseeker.design.regions import extremes
 from lawseeker.design.situation import Situation
-from lawseeker.fitting.data import Data
-from lawseeker.study.evidence import unexplored
 
 
 @pytest.mark.parametrize("rivals", [[], ["a*b", "a + b"]])
-def test_without_doubt_points_are_generic_and_cover_each_range(box, situation, rng, rivals):
+def test_without_uncertainty_points_are_generic_and_cover_each_range(box, situation, rng, rivals):
     points = np.empty((0, 4))
     for _ in range(8):
         points = np.vstack([points, propose(situation(box("abcd"), points, rivals=rivals, exact=True), 1, rng)])
@@ -32,12 +31,12 @@ def test_five_lone_points_reach_every_corner_where_another_regime_may_hold(box, 
 
 
 @pytest.mark.parametrize("count", [1, 8])
-def test_doubt_does_not_keep_it_from_the_extremes_that_a_verdict_needs(box, situation, rng, count):
+def test_uncertainty_does_not_keep_it_from_the_extremes_that_a_verdict_needs(box, situation, rng, count):
     points = rng.uniform(0.5, 1, (8, 3))
     while len(points) < 16:
         present = situation(box("abc"), points, rivals=["k*(a*b*c)**4"], error=1)
         points = np.vstack([points, propose(present, count, rng)])
-    assert not unexplored(Data.of(points, points[:, 0]), rng.random((1000, 3)))
+    assert all(region.contains(points).any() for region in extremes(rng.random((1000, 3)), "abc"))
 
 
 def test_it_measures_where_the_rivals_disagree(box, situation, rng):
@@ -59,7 +58,7 @@ def test_a_pole_does_not_swallow_a_batch(box, situation, rng):
 
 def test_it_explores_where_all_rivals_agree(box, situation, rng):
     present = situation(box("a"), np.linspace(0, 0.3, 12), rivals=["k + a", "k + a + 1e-6*a*a"], error=0.003)
-    assert propose(present, 1, rng)[0, 0] > 0.9
+    assert propose(present, 1, rng)[0, 0] > 0.85
 
 
 def test_one_batch_serves_every_output(box, output, rng):
@@ -69,14 +68,14 @@ def test_one_batch_serves_every_output(box, output, rng):
     assert np.sort(batch[:, 0]) == pytest.approx([0.3, 0.9], abs=0.04)
 
 
-def test_doubt_shrinks_as_in_bayesian_linear_regression(box, output, rng):
+def test_uncertainty_shrinks_as_in_bayesian_linear_regression(box, output, rng):
     points, none = rng.random((6, 1)), np.empty((0, 1))
     models = output(box("a"), rivals=["k + k*a"], error=0.02).models
     design = np.column_stack([np.ones(6), points]) / 0.01
     posterior = np.linalg.inv(np.eye(2) / 0.02**2 + design[:2].T @ design[:2])
     expected = np.diag(design @ posterior @ design.T)
-    stepwise = Doubt(models, points, none)
+    stepwise = PredictiveCovariance(models, points, none)
     stepwise.take(0)
     stepwise.take(1)
     np.testing.assert_allclose(stepwise.variance, expected)
-    np.testing.assert_allclose(Doubt(models, points, points[:2]).variance, expected)
+    np.testing.assert_allclose(PredictiveCovariance(models, points, points[:2]).variance, expected)

@@ -159,12 +159,12 @@ def test_a_space_can_be_sent_to_a_worker(box, rng):
     np.testing.assert_allclose(sample(space, 3, rng).sum(axis=1), 1)
 
 
-def test_importing_the_entry_points_loads_nothing_heavy():
+def test_importing_the_entry_points_loads_nothing_that_only_some_studies_need():
     script = (
         "import sys, lawseeker.design.asking, lawseeker.design.optimum, lawseeker.design.units; print(*sys.modules)"
     )
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"numba", "pint", "pymoo", "scipy", "sklearn"} & set(loaded)
+    assert not {"pint", "pymoo", "sklearn", "sympy"} & set(loaded)
 
 
 def test_the_balance_of_a_mixture_reads_as_a_person_would_write_it(rng):

@@ -2,13 +2,11 @@ import numpy as np
 import pytest
 from scipy.optimize import curve_fit
 
-from lawseeker.fitting.assessment import assess
+from lawseeker.fitting.assessment import Assessor
 from lawseeker.fitting.data import Data
 from lawseeker.fitting.prediction import predict
 from lawseeker.fitting.repeats import open_suspects, repeatability
-from lawseeker.fitting.score import new_scorer
-from lawseeker.fitting.snapping import Tidier
-from tests.experiments import extended, fitted, formula, measure, printed, relabelled, text_of
+from tests.experiments import extended, fitted, formula, measure, printed, relabelled, text_of, tidied
 
 LAW, FORM = "2.7*exp(1.9*a)", formula("k*exp(k*a)")
 
@@ -61,7 +59,7 @@ def test_a_sigma_on_some_rows_discounts_those_alone():
     clean = measure("3.3*a", 12, additive=0.01)
     doubtful = np.arange(12) < 4
     data = Data.of(clean.inputs, clean.labels + doubtful, np.where(doubtful, 1.0, np.nan))
-    model = assess(formula("k*a"), new_scorer(data, fitted(formula("k*a"), clean).noise))
+    model = Assessor(data, fitted(formula("k*a"), clean).noise).assess(formula("k*a"))
     assert model.formula.constants[0] == pytest.approx(3.3, abs=0.01)
 
 
@@ -117,7 +115,7 @@ def test_the_right_form_has_a_shorter_description_than_a_poorer_or_a_padded_one(
 
 
 def test_a_formula_that_is_undefined_at_a_label_has_no_model():
-    assert assess(formula("k*log(a - 2)"), new_scorer(measure("a", 20))) is None
+    assert Assessor(measure("a", 20)).assess(formula("k*log(a - 2)")) is None
 
 
 @pytest.mark.parametrize(
@@ -129,11 +127,11 @@ def test_a_formula_that_is_undefined_at_a_label_has_no_model():
     ],
 )
 def test_tidying_rounds_constants_and_drops_dead_terms(law, form, tidy):
-    assert text_of(Tidier(new_scorer(measure(law, 12))).tidy(formula(form))) == tidy
+    assert text_of(tidied(formula(form), measure(law, 12))) == tidy
 
 
 def test_noise_makes_no_claim_of_pi():
-    model = Tidier(new_scorer(measure("3.14*a**2", 20, relative=0.01))).tidy(formula("k*a**k"))
+    model = tidied(formula("k*a**k"), measure("3.14*a**2", 20, relative=0.01))
     assert model.formula.codes == formula("k*a**2").codes
 
 
@@ -158,9 +156,9 @@ def test_bad_data_are_refused(arguments, cause):
     [("b*(c*d/b + a) + a*c", "a*b + a*c + c*d"), ("1/sqrt(exp(a**2))", "exp(-a**2/2)")],
 )
 def test_a_noisy_formula_is_spelt_plainly(contortion, plain):
-    assert text_of(Tidier(new_scorer(measure(plain, 20, relative=0.01))).tidy(formula(contortion))) == plain
+    assert text_of(tidied(formula(contortion), measure(plain, 20, relative=0.01))) == plain
 
 
 def test_a_wave_is_a_sine_or_a_cosine_by_which_has_the_rounder_phase():
-    tidier = Tidier(new_scorer(measure("1.7*cos(2.4*a + 0.6)", 12)))
-    assert text_of(tidier.tidy(formula("k*sin(k*a + k)", -1.7, 2.4, -0.97))) == "1.7*cos(0.6 + 2.4*a)"
+    data = measure("1.7*cos(2.4*a + 0.6)", 12)
+    assert text_of(tidied(formula("k*sin(k*a + k)", -1.7, 2.4, -0.97), data)) == "1.7*cos(0.6 + 2.4*a)"

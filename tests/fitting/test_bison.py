@@ -4,8 +4,9 @@ import pytest
 from lawseeker.fitting.bison import LARGE_HERD, SMALL_HERD, Shape, accept, new_herd, propose
 from lawseeker.fitting.bison_optimiser import minimise
 from lawseeker.fitting.bison_tuning import tune
-from lawseeker.fitting.problem import MAX_CONSTANTS, misfit, new_problem
+from lawseeker.fitting.problem import misfit, new_problem
 from lawseeker.formula.formula import Formula
+from lawseeker.formula.parameters import MAX_CONSTANTS
 from lawseeker.formula.parser import parse
 from lawseeker.formula.randomness import new_stream
 

@@ -25,7 +25,7 @@ from lawseeker.formula.tree import apply, constant, number, variable
 
 AWKWARD = (
     "E I gamma µ μ mu int int_ np sympy A1 pi end pow _x __debug__ M_PI NAN lambda exp x1 x_1 température ΔT linux "
-    "y1 varargin a__b i float"
+    "abs erf sinh math y1 varargin a__b i float"
 )
 NAMES = [*AWKWARD.split(), "n" * 70, "n" * 71]
 POINTS = np.random.default_rng(0).uniform(0.2, 0.9, (3, len(NAMES)))
@@ -43,7 +43,7 @@ def random_tree(rng, depth):
     if rng.random() < 0.7:
         children = (random_tree(rng, rng.integers(depth)), random_tree(rng, depth - 1))
         return apply(int(rng.integers(op.ADD, op.POWER + 1)), *children[:: rng.choice([1, -1])])
-    return apply(int(rng.integers(op.SQUARE, op.TANH + 1)), random_tree(rng, depth - 1))
+    return apply(int(rng.integers(op.SQUARE, max(op.TABLE) + 1)), random_tree(rng, depth - 1))
 
 
 def is_tame(tree):
@@ -55,9 +55,10 @@ def is_tame(tree):
 @pytest.fixture(scope="module")
 def formulas():
     rng = np.random.default_rng(1)
-    every_name = parse("+".join(f"{column + 1}*{name}" for column, name in enumerate(NAMES)), NAMES)
+    terms = [f"{column + 1}*{name}" for column, name in enumerate(NAMES)]
+    every_name = [parse("+".join(terms[first::2]), NAMES) for first in (0, 1)]
     trees = filter(is_tame, (random_tree(rng, 4) for _ in range(120)))
-    return [every_name, *(parse(text, ["x", "y"]) for text in TRAPS), *map(Formula.from_tree, trees)]
+    return [*every_name, *(parse(text, ["x", "y"]) for text in TRAPS), *map(Formula.from_tree, trees)]
 
 
 def assert_same_values(formulas, results):
@@ -141,6 +142,7 @@ def test_latex_typesets_with_no_package(formulas, tmp_path):
         ("x*2*(1/y)", r"x \cdot 2 \cdot \frac{1}{y}"),
         ("(x/y)**2 + -3*(x - y)", r"\left(\frac{x}{y}\right)^{2} - 3 \, \left(x - y\right)"),
         ("(-x)**(y + 1)", r"\left(-x\right)^{y + 1}"),
+        ("erf(abs(x - y))", r"\mathrm{erf}\left(\left|x - y\right|\right)"),
         ("sqrt(pi*log(x))", r"\sqrt{\pi \, \ln\left(x\right)}"),
     ],
 )
@@ -148,9 +150,9 @@ def test_latex_reads_as_mathematics(text, expected):
     assert to_latex(parse(text, ["x", "y"]), ["x", "y"]) == expected
 
 
-def test_latex_rounds_each_constant_by_its_own_error():
+def test_latex_has_the_digits_that_the_formula_has():
     formula = parse("a*x**2 + b/x", ["x"], free_constants=True).with_constants([3.70123, -0.418765])
-    assert to_latex(formula, ["x"], [0.2, 0.004]) == r"3.7 \, x^{2} - \frac{0.419}{x}"
+    assert to_latex(formula.rounded([2, 0, 0, 0, 0, 3, 0, 0, 0]), ["x"]) == r"3.7 \, x^{2} - \frac{0.419}{x}"
     assert latex_source(formula, ["x"], "y") == r"y = 3.70123 \, x^{2} - \frac{0.418765}{x}"
 
 

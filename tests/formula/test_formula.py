@@ -1,5 +1,6 @@
 import math
 
+import numba
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -8,8 +9,9 @@ from hypothesis import strategies as st
 from lawseeker.formula import operators as op
 from lawseeker.formula.evaluator import aligned_zeros, evaluate, new_tape, padded
 from lawseeker.formula.formula import Formula
+from lawseeker.formula.kernels import KERNELS
 from lawseeker.formula.parser import FormulaError, parse
-from lawseeker.formula.printer import rounded, to_python, to_text
+from lawseeker.formula.printer import shortest, to_python
 from lawseeker.formula.tree import apply, constant, number, variable
 
 NAMES = ["E", "I", "gamma"]
@@ -23,7 +25,7 @@ leaves = st.one_of(
 formulas = st.recursive(
     leaves,
     lambda inner: st.one_of(
-        st.builds(apply, st.sampled_from(list(op.INFIX.values())), inner, inner),
+        st.builds(apply, st.sampled_from([code for code, entry in op.TABLE.items() if entry.arity == 2]), inner, inner),
         st.builds(apply, st.sampled_from([op.RECIPROCAL, *op.FUNCTIONS.values()]), inner),
     ),
     max_leaves=8,
@@ -103,7 +105,54 @@ def test_malformed_programs_never_reach_a_kernel(codes):
         Formula(codes, (0.0,) * len(codes))
 
 
-def test_constants_print_to_the_digits_that_their_errors_support():
-    assert [rounded(6251.37, 12), rounded(2.41234e7, 3e5), rounded(0.0421234, 0.1)] == ["6250", "2.41e7", "0.042"]
-    formula = parse("a*x/(b + x)", ["x"], free_constants=True).with_constants([3.70123, 0.418765])
-    assert to_text(formula, ["x"], [0.02, 0.004]) == "3.7*x/(0.419 + x)"
+@settings(derandomize=True)
+@given(st.floats(0, allow_infinity=False))
+def test_numbers_are_printed_briefly_and_read_back_the_same(value):
+    assert float(shortest(value)) == value and len(shortest(value)) <= len(repr(value)) + 1
+
+
+def test_zeros_need_no_counting():
+    assert list(map(shortest, [6250.0, 2.41e7, 1234567.0, 0.042, 3e-9])) == [
+        "6250",
+        "2.41e7",
+        "1234567",
+        "0.042",
+        "3e-9",
+    ]
+
+
+@pytest.mark.parametrize("code", op.TABLE, ids=[entry.name for entry in op.TABLE.values()])
+def test_each_operator_has_every_part_and_is_what_its_entry_says(code):
+    entry = op.TABLE[code]
+    assert code in KERNELS and entry.cost > 0 and entry.odds > 0
+    if entry.arity == 2:
+        return
+    assert entry.power or (entry.spellings and all(entry.spellings) and entry.bits)
+    function = Formula.from_tree(apply(code, variable(0)))
+
+    def at(points):
+        return fast_values(function, points[:, None])
+
+    points = np.linspace(-3.05, 2.95, 31)
+    is_inside = (entry.domain[0] <= points) & (points <= entry.domain[1])
+    np.testing.assert_array_equal(np.isfinite(at(points)), is_inside)
+    points = points[is_inside]
+    np.testing.assert_allclose(at(points), list(map(entry.value, points)))
+    for parity in (op.EVEN, op.ODD) if not entry.power else ():
+        assert np.allclose(at(-points), parity * at(points)) == (entry.parity == parity)
+    assert np.allclose(at(points + (entry.period or math.tau)), at(points)) == bool(entry.period)
+    assert entry.is_transcendental == (np.ptp(at(points / 2) / at(points)) > 1e-9)
+    if entry.undoes:
+        np.testing.assert_allclose(parse(f"{entry.name}({entry.undoes}(x))", "x").evaluate(np.array([[0.3]])), 0.3)
+
+
+def test_a_variable_hides_the_function_of_its_name():
+    assert parse("2*abs + sinh(abs)", ["abs"]).evaluate(np.zeros((1, 1))) == [0]
+    with pytest.raises(FormulaError, match="abs is a variable here"):
+        parse("abs(abs)", ["abs"])
+
+
+@pytest.mark.skipif(not numba.config.BOUNDSCHECK, reason="only `make test-bounds` checks bounds")
+def test_the_bounds_checks_cover_whole_lanes():
+    with pytest.raises(IndexError):
+        evaluate(parse("x", "x").to_program(), padded(POINTS.T), new_tape(), aligned_zeros(1, 16))

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from lawseeker.formula import operators as op
 from lawseeker.formula.formula import Formula
 from lawseeker.formula.parser import parse
-from lawseeker.formula.printer import to_text
+from lawseeker.formula.printer import to_python
 from lawseeker.formula.rewriting import rewrites, simplified
 from lawseeker.formula.round_numbers import RoundNumber, roundest
 from lawseeker.formula.tree import apply, constant, number, variable
@@ -39,12 +39,12 @@ positive = trees(
 signed = trees(
     st.one_of(positive_leaves, positive, st.builds(apply, st.sampled_from([op.LOG, op.EXP]), positive)),
     [op.ADD, op.SUBTRACT, op.SUBTRACT, op.MULTIPLY, op.DIVIDE],
-    [op.SQUARE, op.SIN, op.COS, op.ATAN, op.EXP],
+    [op.SQUARE, op.SIN, op.COS, op.ATAN, op.EXP, op.COSH, op.ERF, op.ABS],
 )
 extremes = st.sampled_from([0, -1, 0.5, -2.5, 1e-300, 1e300, -1e200, 700])
 wild = trees(
     st.one_of(variables, extremes.map(number), extremes.map(constant)),
-    list(op.INFIX.values()),
+    [code for code, entry in op.TABLE.items() if entry.arity == 2],
     [op.SQUARE, op.RECIPROCAL, *op.FUNCTIONS.values()],
 )
 
@@ -57,14 +57,14 @@ def test_every_rewrite_keeps_the_values(original):
     is_well_conditioned = ((np.abs(parts) < 50) & (np.abs(parts) > 1e-6)).all(axis=0)
     for rewrite in rewrites(original):
         kept = rewrite.evaluate(POINTS[is_well_conditioned])
-        np.testing.assert_allclose(kept, values[is_well_conditioned], 1e-6, 1e-8, err_msg=to_text(rewrite, NAMES))
+        np.testing.assert_allclose(kept, values[is_well_conditioned], 1e-6, 1e-8, err_msg=to_python(rewrite, NAMES))
 
 
 @settings(derandomize=True, deadline=None, max_examples=200)
 @given(wild.map(Formula.from_tree))
 def test_rewrites_of_undefined_and_overflowing_formulas_can_be_printed_and_read_back(original):
     for rewrite in rewrites(original):
-        assert parse(to_text(rewrite, NAMES), NAMES).columns <= original.columns
+        assert parse(to_python(rewrite, NAMES), NAMES).columns <= original.columns
 
 
 @pytest.mark.parametrize(
@@ -88,7 +88,7 @@ def test_rewrites_of_undefined_and_overflowing_formulas_can_be_printed_and_read_
     ],
 )
 def test_laws_are_spelt_as_a_scientist_would(raw, spelling):
-    assert to_text(simplified(formula(raw)), NAMES) == spelling
+    assert to_python(simplified(formula(raw)), NAMES) == spelling
 
 
 @pytest.mark.parametrize(
@@ -96,7 +96,7 @@ def test_laws_are_spelt_as_a_scientist_would(raw, spelling):
     [("exp(k*a)", -1 / 3.46, "exp(-a/3.46)"), ("k*a/b", 1 / 0.34, "a/(0.34*b)"), ("k*a", 0.25, "0.25*a")],
 )
 def test_a_constant_is_a_divisor_where_only_that_is_a_short_decimal(raw, value, spelling):
-    assert to_text(simplified(formula(raw, value)), NAMES) == spelling
+    assert to_python(simplified(formula(raw, value)), NAMES) == spelling
 
 
 def test_redundant_constants_merge():

@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lawseeker.fitting.model import Model, Noise
+from lawseeker.fitting.model import Model
+from lawseeker.fitting.noise import Noise
 from lawseeker.formula.parser import parse
 from lawseeker.report import mathml, numerals
 from lawseeker.report.axes import Axis

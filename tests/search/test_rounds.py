@@ -5,11 +5,12 @@ import itertools
 import numpy as np
 import pytest
 
+from lawseeker.design.readiness import Readiness
+from lawseeker.design.situation import Output
 from lawseeker.fitting.data import Data
 from lawseeker.search.population import Population
 from lawseeker.search.rounds import merge, search
 from lawseeker.search.settings import Budget, Settings
-from lawseeker.study.verdict import judge
 from tests.experiments import assert_is_law, formula, measure, relabelled, searched, text_of
 
 NOISY = measure("3.7*a/(0.42 + b)", 14, relative=0.02)
@@ -24,7 +25,7 @@ def assert_survives(data: Data, steps: int = 2) -> None:
     found = Population.from_bytes(searched(data, steps).to_bytes())
     assert np.isfinite(found.models[0].predict(data.inputs)).all()
     assert all(error >= 0 for model in found.models for error in model.errors)
-    assert not judge(data, found, [f"x{j}" for j in range(data.variables)], data.inputs).converged
+    assert not Readiness(Output(data, found), [f"x{j}" for j in range(data.variables)]).verdict().converged
 
 
 def test_the_seed_and_the_steps_fix_the_result(population):

@@ -31,7 +31,7 @@ def test_the_formula_is_exactly_the_prediction_and_its_text_is_rounded(solved):
     (predicted,) = solved.predict(point)
     assert eval(best.formula, vars(math) | point) == predicted.value == pytest.approx(law(**point), rel=1e-12)
     assert predicted.low <= predicted.law_low <= predicted.value <= predicted.law_high <= predicted.high
-    assert "1.23457" in str(best) and r"\gamma" in best._repr_latex_()
+    assert str(best) == "1.2345678*E**2/gamma" and r"\gamma" in best._repr_latex_()
     assert solved.models()[0] == best
     assert "1.2345" in solved.exports(best)["c"]
 

@@ -81,3 +81,18 @@ def test_a_backup_of_a_live_store_has_every_acknowledged_label(daemon, client, n
     with closing(Store(tmp_path)) as copy:
         (header,) = [header for header in copy.headers() if header.name == name]
         assert copy.record(header.id, 1).values == {"y": 42}
+
+
+def test_a_released_study_keeps_its_findings_and_goes_on(tmp_path):
+    """Its variables bear names that have since become functions, and its script left the operators out."""
+    (tmp_path / "data").mkdir()
+    shutil.copy(FIXTURES / "format-1-searched.sqlite", tmp_path / "data" / FILE_NAME)
+    variables, point = {"abs": (1, 2), "max": (1, 3), "sinh": (1, 4), "block": (1, 5)}, [1.5, 2.0, 3.0, 4.0]
+    with PrivateDaemon(tmp_path) as daemon, daemon.client() as client:
+        study = client.create_study("plate", variables, round_steps=3, guesses=["k*abs*max"])
+        assert study.status(wait=False).converged and "erf" in study.definition["operators"]
+        assert study.predict([point])[0].value == pytest.approx(6.5)
+        assert "double sinh_" in study.exports()["c"]
+        study.observe(dict(zip(variables, point, strict=True)), 6.5)
+        assert eval(study.best().formula, dict(zip(variables, point, strict=True))) == pytest.approx(6.5)
+        assert study.ask().point.keys() == variables.keys()

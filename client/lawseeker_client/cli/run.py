@@ -17,6 +17,8 @@ from lawseeker_client.errors import BadRequest, LawseekerError
 from lawseeker_client.protocol import MAX_BATCH
 from lawseeker_client.results import Trial
 
+_SIGNAL_CHECK_SECONDS = 0.5
+
 
 @click.command()
 @with_study
@@ -90,7 +92,9 @@ class _Campaign:
         running: set[Future[Trial]] = set()
         try:
             while running := running | {pool.submit(self._measure, trial) for trial in self._ask(jobs - len(running))}:
-                finished, running = wait(running, return_when=FIRST_COMPLETED)
+                finished: set[Future[Trial]] = set()
+                while not finished:  # a signal that comes just before an endless wait would never be handled
+                    finished, running = wait(running, _SIGNAL_CHECK_SECONDS, FIRST_COMPLETED)
                 for job in finished:
                     self._note(job.result())
         except LawseekerError:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from lawseeker.cli.pages import REPORT_FILE
-from lawseeker.formula.operators import FUNCTIONS
+from lawseeker.formula.operators import RESERVED_NAMES
 from lawseeker_client.cli.options import EXISTING_FILE, POSITIVE, json_option
 from lawseeker_client.cli.progress import COMPILING, SEARCHING, Progress
 from lawseeker_client.cli.reading import Read, reads_tables
@@ -64,7 +64,7 @@ def fit(
     Example: lawseeker fit orbits.csv --target period --seconds 30
     """
     samples = choose_samples(read(file), target, inputs, sigma)
-    names = [column.name + "_" * (column.name in FUNCTIONS) for column in samples.inputs]
+    names = [column.name + "_" * (column.name in RESERVED_NAMES) for column in samples.inputs]
     for note in samples.notes:
         remark(note)
     causes = ", ".join(join_header(name, column.unit) for name, column in zip(names, samples.inputs, strict=True))

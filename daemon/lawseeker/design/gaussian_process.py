@@ -30,15 +30,16 @@ class GaussianProcess:
         gaps = (unit[tuning, None] - unit[tuning]) ** 2
         fixed = (gaps, _trend(unit[tuning], unit[tuning]), values[tuning])
         options = {"maxfun": _TUNING_STEPS, "ftol": 1e-4}
-        tuned = minimize(self._surprise, self._prior_mean, fixed, "L-BFGS-B", True, bounds=bounds, options=options).x
+        tuned = minimize(
+            self._negative_log_posterior, self._prior_mean, fixed, "L-BFGS-B", True, bounds=bounds, options=options
+        ).x
         self._trend, self._bumps, self.noise = np.exp(tuned[:3])
         self._lengths = np.exp(tuned[3:])
         self._unit = unit
         factor = np.linalg.cholesky(self._kernel(unit, unit) + self.noise**2 * np.eye(len(unit)))
         self._whitener = solve_triangular(factor, np.eye(len(unit)), lower=True)
         self._whitened = self._whitener @ values
-        # The negative log-likelihood of the values, in nats.
-        self.surprise = _gaussian_surprise(float(self._whitened @ self._whitened), factor)
+        self.negative_log_likelihood = _negative_log_density(float(self._whitened @ self._whitened), factor)
 
     def predict(self, unit: Floats) -> tuple[Floats, Floats]:
         """The mean and the variance of the noise-free value at each point."""
@@ -63,31 +64,33 @@ class GaussianProcess:
     def _kernel(self, left: Floats, right: Floats) -> Floats:
         from scipy.spatial.distance import cdist
 
-        reach = math.sqrt(5) * cdist(left / self._lengths, right / self._lengths)
-        return self._bumps**2 * _matern(reach) + self._trend**2 * _trend(left, right)
+        distance = math.sqrt(5) * cdist(left / self._lengths, right / self._lengths)
+        return self._bumps**2 * _matern(distance) + self._trend**2 * _trend(left, right)
 
-    def _surprise(self, logs: Floats, gaps: Floats, trend: Floats, values: Floats) -> tuple[float, Floats]:
-        """The negative log-posterior of the settings, and its gradient."""
+    def _negative_log_posterior(
+        self, logs: Floats, gaps: Floats, trend: Floats, values: Floats
+    ) -> tuple[float, Floats]:
+        """Of the settings, with its gradient."""
         squares = np.exp(2 * logs)
-        reach = np.sqrt(gaps @ (5 / squares[3:]))
-        parts = np.array([trend, _matern(reach), np.eye(len(values))]) * squares[:3, None, None]
+        distance = np.sqrt(gaps @ (5 / squares[3:]))
+        parts = np.array([trend, _matern(distance), np.eye(len(values))]) * squares[:3, None, None]
         matrix = parts.sum(axis=0)
         inverse = np.linalg.inv(matrix)
         weights = inverse @ values
         pull = inverse - np.outer(weights, weights)
-        stretch = pull * (5 / 6 * squares[1]) * (1 + reach) * np.exp(-reach)
+        stretch = pull * (5 / 6 * squares[1]) * (1 + distance) * np.exp(-distance)
         gradient = np.concatenate([np.tensordot(parts, pull), np.tensordot(stretch, gaps) / squares[3:]])
         offsets = (logs - self._prior_mean) / self._prior_width
-        surprise = _gaussian_surprise(float(weights @ values), np.linalg.cholesky(matrix))
-        return surprise + offsets @ offsets / 2, gradient + offsets / self._prior_width
+        cost = _negative_log_density(float(weights @ values), np.linalg.cholesky(matrix))
+        return cost + offsets @ offsets / 2, gradient + offsets / self._prior_width
 
 
-def _gaussian_surprise(squares: float, factor: Floats) -> float:
+def _negative_log_density(squares: float, factor: Floats) -> float:
     return float(squares / 2 + np.log(factor.diagonal() * math.sqrt(2 * math.pi)).sum())
 
 
-def _matern(reach: Floats) -> Floats:
-    return (1 + reach + reach**2 / 3) * np.exp(-reach)
+def _matern(distance: Floats) -> Floats:
+    return (1 + distance + distance**2 / 3) * np.exp(-distance)
 
 
 def _trend(left: Floats, right: Floats) -> Floats:

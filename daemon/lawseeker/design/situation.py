@@ -9,10 +9,13 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
+from lawseeker.design.failures import recurring
+from lawseeker.design.sampling import unseen
 from lawseeker.design.space import Space
 from lawseeker.formula.arrays import Floats
 
 if TYPE_CHECKING:
+    from lawseeker.design.readiness import Readiness
     from lawseeker.fitting.data import Data
     from lawseeker.fitting.model import Model
     from lawseeker.search.population import Population
@@ -49,10 +52,13 @@ class Situation:
     infeasible: Floats = field(default_factory=lambda: np.empty(0))  # where the experiment cannot be done
     goal: Goal = "discover"
     answered: Floats = field(default_factory=lambda: np.empty(0))  # the points of the told trials, as they were asked
+    failed: Floats = field(default_factory=lambda: np.empty(0))  # trials that gave no label, for whatever reason
+    labels_after: Floats = field(default_factory=lambda: np.empty(0))  # how many later trials did, for each of those
+    former: Sequence[Space] = ()  # the spaces of the study's earlier definitions
 
     def __post_init__(self) -> None:
         """Shape the tables, so that any empty one will do, and fill in observed inputs that are still NaN."""
-        for name in ("pending", "infeasible", "answered"):
+        for name in ("pending", "infeasible", "answered", "failed"):
             table = np.reshape(np.asarray(getattr(self, name), float), (-1, len(self.space)))
             object.__setattr__(self, name, np.where(np.isnan(table), self._expected, table))
 
@@ -64,7 +70,34 @@ class Situation:
 
     @cached_property
     def taken(self) -> Floats:
-        return np.vstack([self.labelled, self.infeasible, self.pending])
+        return np.vstack([self.labelled, self.impossible, self.pending])
+
+    @cached_property
+    def impossible(self) -> Floats:
+        """Where the experiment cannot be done, by the user's word or because it fails there again and again."""
+        if not len(self.failed):
+            return self.infeasible
+        failed, labelled = self.space.to_unit(self.failed), self.space.to_unit(self.labelled)
+        return np.vstack([self.infeasible, self.failed[recurring(failed, np.asarray(self.labels_after), labelled)]])
+
+    @cached_property
+    def avoided(self) -> Floats:
+        """The impossible points and, until a label comes, any run of failures since the last."""
+        latest = self.failed[np.equal(self.labels_after, 0)]
+        return np.vstack([self.impossible, latest]) if len(latest) > 1 else self.impossible
+
+    @cached_property
+    def readiness(self) -> list[Readiness]:
+        """Of each output that has formulas."""
+        from lawseeker.design.readiness import Readiness  # which imports this module
+
+        return [Readiness(output, self.space.names, self) for output in self.outputs if output.models]
+
+    def follow_up_points(self, *, suspects_only: bool = False) -> Floats:
+        """Those of all outputs, most wanted first."""
+        wanted = [each.follow_up_points(suspects_only=suspects_only) for each in self.readiness]
+        points = np.vstack([self.pending[:0], *wanted])
+        return points[unseen(points, points[:0])]
 
     @property
     def sign(self) -> float:

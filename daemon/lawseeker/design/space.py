@@ -38,6 +38,7 @@ class Space:
         self.controlled = np.array([variable.controlled for variable in variables])
         self.constraints = tuple(each for text in constraints for each in parse_constraint(text, self.names))
         self.pinned: dict[int, float] = {}
+        self.whole = self  # without pins
         self._scales = [self._scale(constraint) for constraint in self.constraints]
         self._equalities = [c.linear_form(self.lows, self.highs) for c in self.constraints if c.comparison == "=="]
         self._solved = self._solve_equalities()
@@ -126,9 +127,9 @@ class Space:
         pivots = {}
         for index, (original, _) in enumerate(self._equalities):
             weights = np.abs(rows[index, :-1])
-            reach = weights * spans
-            if options := [column for column in movable if reach[column] > 1e-9 * (np.abs(original) @ spans)]:
-                column = pivots[index] = min(options, key=lambda j: (weights[j] * grains[j], -reach[j]))
+            effects = weights * spans
+            if options := [column for column in movable if effects[column] > 1e-9 * (np.abs(original) @ spans)]:
+                column = pivots[index] = min(options, key=lambda j: (weights[j] * grains[j], -effects[j]))
                 pivot_row = rows[index] / rows[index, column]
                 rows -= np.outer(rows[:, column], pivot_row)
                 rows[index] = pivot_row

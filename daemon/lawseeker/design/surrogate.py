@@ -7,22 +7,18 @@ import functools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lawseeker.design.doubt import constant_errors
 from lawseeker.design.gaussian_process import MAX_ROWS, GaussianProcess
 from lawseeker.design.situation import Output
 from lawseeker.design.space import Space
+from lawseeker.fitting.data import Data
+from lawseeker.fitting.model import Model
+from lawseeker.fitting.prediction import error_factors
+from lawseeker.fitting.priors import Priors
 from lawseeker.formula.arrays import Flags, Floats
 
-if TYPE_CHECKING:
-    from lawseeker.fitting.data import Data
-    from lawseeker.fitting.model import Model
-
-_NODE_COST = 2.0  # nats
-_WILD_COST = 10.0  # nats
 _PLAUSIBLE = 3.0  # nats
 _HUGE = 1e50  # its square times another's is still finite
 _NOISE_LEVELS = (0.03, 0.1, 0.3)  # as shares of the residuals' size
@@ -60,8 +56,12 @@ class Surrogate:
         self._table = space.to_unit(inputs), (residuals - self._offset) / self.scale
         self.process = GaussianProcess(*self._table)
         # The length in nats of the labels when they are described this way.
-        self.length = self.process.surprise + len(values) * math.log(self.scale) + (_cost(models[0]) if models else 0)
-        self.length += wild.sum() * (_WILD_COST + math.log(self.spread))
+        self.length = (
+            self.process.negative_log_likelihood
+            + len(values) * math.log(self.scale)
+            + (models[0].complexity if models else 0)
+        )
+        self.length += wild.sum() * (Priors().wild_label + math.log(self.spread))
 
     def noisier(self) -> list[Surrogate]:
         """The versions of it that put more of the scatter down to noise, and that the labels cannot rule out."""
@@ -69,7 +69,11 @@ class Surrogate:
         for least_noise in _NOISE_LEVELS:
             versions.append(copy.copy(self))
             versions[-1].process = GaussianProcess(*self._table, least_noise=least_noise)
-        return [version for version in versions if version.process.surprise < self.process.surprise + _PLAUSIBLE]
+        return [
+            version
+            for version in versions
+            if version.process.negative_log_likelihood < self.process.negative_log_likelihood + _PLAUSIBLE
+        ]
 
     def predict(self, points: Floats) -> tuple[Floats, Floats]:
         """The mean and variance of the noise-free value. The mean is infinite where the formula is undefined."""
@@ -83,8 +87,7 @@ class Surrogate:
         with np.errstate(all="ignore"):
             errors, limit = [np.zeros((0, len(points)))], np.fmin(self.spread + 2 * np.abs(law), _HUGE)
             for model in self.models:
-                lines = np.vstack([model.predict(points), constant_errors(model, points)]) / self.unit
-                lines[0] -= law
+                lines = error_factors(model, points, law * self.unit) / self.unit
                 errors.append(math.sqrt(model.support) * np.nan_to_num(lines).clip(-limit, limit))
         factors = np.vstack(errors)
         explained = functools.cache(lambda: self.process.explained(places))
@@ -111,9 +114,3 @@ def best_surrogate(space: Space, output: Output, sign: float) -> Surrogate:
     if output.models:
         choices.append(Surrogate(space, data, sign, output.models, wild))
     return min(choices, key=lambda surrogate: surrogate.length)
-
-
-def _cost(model: Model) -> float:
-    constants = zip(model.formula.constants, model.errors, strict=True)
-    digits = sum(math.log1p(abs(value) / max(error, 1e-15 * abs(value), 1e-300)) for value, error in constants)
-    return _NODE_COST * model.formula.size + digits

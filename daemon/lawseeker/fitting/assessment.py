@@ -1,62 +1,184 @@
 """From a formula to a model: fitted constants, their errors, the noise and the suspect labels."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from lawseeker.fitting.model import Model, Noise
-from lawseeker.fitting.scatter import ADDITIVE, RELATIVE
+from lawseeker.fitting.blocks import blocks_of
+from lawseeker.fitting.complexity import new_grammar
+from lawseeker.fitting.data import Data
+from lawseeker.fitting.levenberg import linearise, new_normal
+from lawseeker.fitting.likelihood import Likelihood, Weighting, set_weights
+from lawseeker.fitting.model import Model
+from lawseeker.fitting.noise import Noise, SharedError, Sharing
+from lawseeker.fitting.observation import WIDEST_RANGE, arithmetic_error, kinds_of, new_observation
+from lawseeker.fitting.poles import outline
+from lawseeker.fitting.priors import Priors
+from lawseeker.fitting.problem import LOADINGS, WEIGHTS, new_problem
 from lawseeker.fitting.score import Score, Scorer, appraise, weigh
-from lawseeker.formula.arrays import Floats
+from lawseeker.formula.arrays import Flags, Floats, Ints
 from lawseeker.formula.formula import Formula
+from lawseeker.formula.parameters import MAX_CONSTANTS, table_of
 from lawseeker.formula.program import Program
 
 THOROUGH_STEPS = 40
-_ROUNDING_SLACK = 2.0
-_LARGEST_ROUNDING = 1e-4  # labels coarser than this cannot show that a formula is exact
+_ROUNDING_DEVIATIONS = 4.0
+_COARSEST = 1e-4  # of the labels' range: labels written more coarsely cannot show that a formula is exact
+_PRIORS = Priors()
 
 
-def fit_and_score(formula: Formula, scorer: Scorer, steps: int = THOROUGH_STEPS) -> tuple[Program, Score]:
-    """The better of two fits: one starts from additive noise and one from relative noise."""
-    fits = []
-    for kind in (ADDITIVE, RELATIVE):
-        program = formula.to_program()
-        weigh(program, scorer, kind, np.inf)
-        fits.append((program, appraise(program, scorer, steps, np.inf)))
-    return min(fits, key=lambda fit: fit[1].length)
+class Assessor:
+    """Fits formulas to one set of labels, under one observation model."""
+
+    def __init__(
+        self,
+        data: Data,
+        known: Noise | None = None,
+        *,
+        sharing: Sharing | None = None,
+        blocks: Ints | None = None,
+        priors: Priors = _PRIORS,
+        centred: int = 0,
+        steps: int = THOROUGH_STEPS,
+        is_plain: bool = False,
+    ) -> None:
+        """`known` is the noise found so far, and `blocks` are those of `sharing` if `data` cannot show them.
+
+        The last `centred` variables are others less their origins. `is_plain` allows plain least squares alone.
+        """
+        self.data, self.sharing, self.steps = data, sharing, steps
+        self._kinds = kinds_of(data, priors)[: 1 if is_plain else None]
+        blocks = blocks_of(data, sharing) if sharing and blocks is None else blocks
+        self.scorer = Scorer(
+            new_problem(data.inputs, data.labels, blocks=blocks),
+            new_normal(),
+            new_observation(data, self._kinds, priors, known, sharing),
+            new_grammar(priors, data.variables, centred),
+            outline(data),
+        )
+        has_relative = len(self._kinds) > 1 and self._kinds[1].noise == Noise(0.0, 1.0)
+        self._first_weights = [self._weights_by_labels(kind) for kind in range(1 + has_relative)]
+        self._arithmetic_error = arithmetic_error(data.labels)
+        self._range = float(np.ptp(data.labels / 2)) or np.inf
+
+    def fit(self, formula: Formula, steps: int | None = None) -> tuple[Program, Score]:
+        """The better of two fits: one starts from additive noise and one from relative noise."""
+        scorer, fits = self._scorer_for(formula), []
+        if formula.parameters:
+            formula = formula.with_constants(scorer.normal.table.admissible(formula.constants))
+        for weights in self._first_weights:
+            program, scorer.problem.weights[:] = formula.to_program(), weights
+            fits.append((program, appraise(program, scorer, self.steps if steps is None else steps, np.inf)))
+        return min(fits, key=lambda fit: fit[1].length)
+
+    def assess(self, formula: Formula, steps: int | None = None) -> Model | None:
+        """The fitted model, or None where the formula is undefined at a labelled point."""
+        scorer, steps = self._scorer_for(formula), self.steps if steps is None else steps
+        program, score = self.fit(formula, steps)
+        if score.length == np.inf:
+            return None
+        weigh(program, scorer, score.likelihood.weighting)
+        score = appraise(program, scorer, steps, np.inf)
+        fitted = Formula.from_program(program, formula.parameters)
+        if score.likelihood.weighting.cutoff < np.inf and (is_met := self._meets(fitted, 0.0))[~self._trusted()].any():
+            # What floating point explains is no wild label, however large it is beside a value near zero.
+            costs = np.where(is_met, np.inf, scorer.observation.wild_costs)
+            scorer = scorer._replace(observation=scorer.observation._replace(wild_costs=costs))
+            score = appraise(program, scorer, steps, np.inf)
+            fitted = Formula.from_program(program, formula.parameters)
+        values = fitted.evaluate(self.data.inputs)
+        if score.length == np.inf or np.isnan(values).any():
+            return None
+        trusted = self._trusted()
+        freedom = int(trusted.sum()) - formula.free_constants
+        noise = self._noise(score.likelihood, program, scorer)
+        rmse, r_squared = agreement(self.data.labels[trusted], values[trusted])
+        return Model(
+            formula=fitted,
+            description_length=score.length,
+            noise=noise,
+            covariance=tuple(map(tuple, _covariance(scorer, len(fitted.constants), score.likelihood.scale).tolist())),
+            freedom=freedom,
+            exact=freedom > 0 and self._is_exact(fitted, trusted, rmse),
+            suspects=tuple(np.flatnonzero(~trusted).tolist()),
+            rmse=rmse,
+            r_squared=r_squared,
+            complexity=score.length - score.likelihood.cost,
+        )
+
+    def _weights_by_labels(self, kind: int) -> Floats:
+        """Before there is a fit, the labels stand in for the law's values."""
+        problem = self.scorer.problem
+        set_weights(problem, self.scorer.observation, Weighting(kind, np.inf, 0.0), problem.labels)
+        return problem.weights.copy()
+
+    def _scorer_for(self, formula: Formula) -> Scorer:
+        if not formula.parameters or len(formula.parameters) > MAX_CONSTANTS:
+            return self.scorer
+        return self.scorer._replace(normal=self.scorer.normal._replace(table=table_of(formula.parameters)))
+
+    def _trusted(self) -> Flags:
+        return self.scorer.problem.weights[WEIGHTS, : len(self.data)] > 0
+
+    def _meets(self, formula: Formula, slack: Floats | float) -> Flags:
+        """Which labels the formula meets to within `slack` and the error of its own arithmetic."""
+        inputs, least = self.data.inputs, WIDEST_RANGE * self.scorer.observation.unit
+        allowed = self._arithmetic_error * (formula.magnification(inputs) + least) + slack
+        return np.abs(self.data.labels - formula.evaluate(inputs)) <= np.minimum(allowed, _COARSEST * 8 * self._range)
+
+    def _is_exact(self, formula: Formula, trusted: Flags, rmse: float) -> bool:
+        """Each label counts on its own scale, so that one end of several decades cannot hide behind the other."""
+        if self.data.has_all_sigmas or rmse > 2 * _COARSEST * self._range:
+            return False
+        rounding = self.data.rounding.deviation(self.data.labels)
+        is_fine = rounding.max() <= 2 * _COARSEST * self._range
+        return bool(self._meets(formula, _ROUNDING_DEVIATIONS * rounding * is_fine)[trusted].all())
+
+    def _noise(self, likelihood: Likelihood, program: Program, scorer: Scorer) -> Noise:
+        (kind, _, shared), scale = likelihood.weighting, likelihood.scale
+        noise = self._kinds[kind].noise.scaled(scale)
+        if self.data.has_all_sigmas:
+            noise = replace(noise, sigma_ratio=scale)
+        elif scale > scorer.observation.exact_scales[kind]:
+            noise = replace(noise, rounding=self.data.rounding)
+        if not (shared and self.sharing):
+            return noise
+        # The constants have taken up part of the blocks' errors, which are larger than they look: as in REML.
+        blocks, used = _blocks_and_their_use(scorer, Formula.from_program(program))
+        freedom = max(blocks - used, 0.5)
+        shared *= blocks / freedom
+        weigh(program, scorer, likelihood.weighting._replace(shared=shared))
+        linearise(program, scorer.problem, scorer.normal)
+        size = scale * shared**0.5 * (scorer.observation.offset_unit or 1.0)
+        return replace(noise, shared=SharedError(self.sharing, size, blocks, round(freedom, 1)))
 
 
-def assess(formula: Formula, scorer: Scorer, steps: int = THOROUGH_STEPS) -> Model | None:
-    """The formula fitted to the scorer's data, or None where it is undefined at a labelled point."""
-    program, score = fit_and_score(formula, scorer, steps)
-    weigh(program, scorer, score.kind, score.cutoff)
-    score = appraise(program, scorer, steps, np.inf)
-    problem, scatter = scorer.problem, scorer.scatter
-    fitted = Formula.from_program(program)
-    if score.length == np.inf or np.isnan(fitted.evaluate(problem.columns[:, : problem.rows].T)).any():
-        return None
-    count = len(fitted.constants)
-    trusted = problem.weights[0, : problem.rows] > 0
-    labels = problem.labels[0, : problem.rows][trusted]
-    unit = scatter.shapes[ADDITIVE, 0]  # keeps squares of huge and tiny labels in range
-    residuals = problem.lines[0, : problem.rows][trusted] / problem.weights[0, : problem.rows][trusted]
-    error, variance = float(np.mean((residuals / unit) ** 2)), float(np.var(labels / unit))
-    rounding = _ROUNDING_SLACK * scatter.floors[score.kind]
-    return Model(
-        formula=fitted,
-        description_length=score.length,
-        noise=Noise(*(score.scale * scatter.shapes[score.kind]).tolist()),
-        covariance=tuple(map(tuple, _covariance(scorer.normal.curvature[:count, :count], score.scale).tolist())),
-        freedom=len(labels) - count,
-        exact=bool(len(labels) > count and score.scale <= min(rounding, _LARGEST_ROUNDING)),
-        suspects=tuple(np.flatnonzero(~trusted).tolist()),
-        rmse=float(unit * error**0.5),
-        r_squared=1 - error / variance if np.ptp(labels) and variance else float(error < 1e-24),
-    )
+def agreement(labels: Floats, values: Floats) -> tuple[float, float]:
+    """The root mean square error, and R²."""
+    unit = float(np.abs(labels).max()) or 1.0  # keeps squares of huge and tiny labels in range
+    with np.errstate(all="ignore"):
+        error, variance = float(np.mean((labels / unit - values / unit) ** 2)), float(np.var(labels / unit))
+    return unit * error**0.5, 1 - error / variance if np.ptp(labels / unit) and variance else float(error < 1e-24)
 
 
-def _covariance(lower_curvature: Floats, scale: float) -> Floats:
-    curvature = np.tril(lower_curvature) + np.tril(lower_curvature, -1).T
+def _covariance(scorer: Scorer, count: int, scale: float) -> Floats:
+    """From the normal equations as they stand. Tied constants err together, and fixed ones not at all."""
+    lower, table = scorer.normal.curvature[:count, :count], scorer.normal.table
+    curvature = np.tril(lower) + np.tril(lower, -1).T
     norms = np.sqrt(np.diag(curvature)).clip(min=1e-150)
     # The ridge gives a constant that the labels do not fix a huge error, where a pseudo-inverse would give none.
-    inverse = np.linalg.inv(curvature / np.outer(norms, norms) + 1e-13 * np.eye(len(norms)))
-    with np.errstate(over="ignore"):
-        return np.nan_to_num(inverse * np.outer(scale / norms, scale / norms))
+    inverse = np.linalg.inv(curvature / np.outer(norms, norms) + 1e-13 * np.eye(count))
+    errors, owners = scale / norms * (table.lows < table.highs)[:count], table.owners[:count]
+    with np.errstate(over="ignore", invalid="ignore"):
+        return np.nan_to_num(inverse * np.outer(errors, errors))[np.ix_(owners, owners)]
+
+
+def _blocks_and_their_use(scorer: Scorer, formula: Formula) -> tuple[int, float]:
+    """How many blocks there are, and the leverage that the constants have on their means."""
+    problem, count = scorer.problem, len(formula.constants)
+    loadings = problem.weights[LOADINGS, : problem.rows]
+    norms = np.sqrt(np.bincount(problem.blocks, loadings**2))
+    lines = problem.lines[1 : 1 + count, : problem.rows]
+    means = np.array([np.bincount(problem.blocks, line * loadings) for line in lines]).reshape(count, len(norms))
+    means = means[:, norms > 0] / norms[norms > 0]
+    return means.shape[1], float(np.nan_to_num((_covariance(scorer, count, 1.0) @ means * means).sum()))

@@ -1,171 +1,165 @@
-"""What it costs, in nats, to write down the form of a formula."""
+"""What it costs, in nats, to write down the form of a formula. The entries of `Priors` give the reasons."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
+from lawseeker.fitting.priors import Priors
 from lawseeker.formula import operators as op
-from lawseeker.formula.arrays import Codes
-from lawseeker.formula.compiler import helper, hot_kernel
-from lawseeker.formula.program import ARITY, Program, subtree_start
+from lawseeker.formula.arrays import Codes, Flags, Floats
+from lawseeker.formula.compiler import helper, hot_kernel, inlined
+from lawseeker.formula.program import ARITY, IS_PERIODIC, IS_TRANSCENDENTAL, Program, by_code, subtree_start
 
-_COSTS = {
-    (op.CONSTANT, op.NUMBER): 1.0,
-    (op.MULTIPLY, op.DIVIDE): 0.9,
-    (op.ADD, op.SUBTRACT, op.POWER): 1.3,
-    (op.EXP,): 1.8,
-    (op.SQUARE, op.RECIPROCAL, op.SQRT): 2.3,
-    (op.LOG,): 2.8,
-    (op.SIN, op.COS): 3.5,
-    (op.TAN, op.ASIN, op.ACOS, op.ATAN, op.TANH): 5.0,
-}
-_NODE_COSTS = np.zeros(op.VARIABLE)
-for _codes, _cost in _COSTS.items():
-    _NODE_COSTS[list(_codes)] = _cost
-
-_NESTING_COST = 2.5  # laws seldom put one transcendental function or fitted power inside another
-_VARIABLE_EXPONENT_COST = 4.0
-_COMPOUND_FRACTION_COST = 0.5  # a/(1 + b/x) for a*x/(x + b), which is also defined at zero
-_ODD_WAVE_COST = 1.5  # a sine under a fraction bar, or of a quotient, is mostly a stand-in for a gentle curve
-_QUADRATURE_BONUS = 1.5  # a root over a sum of powers is one idea
-_QUARTER_COST = 3.0
-_ODD_NUMBER_COST = 10.0
-_COINCIDENCE_COST = 2.5
+_ORDINARY_POWERS = (0.05, 2.2)
+_OPERATOR_COSTS = by_code(lambda entry: entry.cost, np.float64)
+_TYPED_DIGITS = 6
 
 
-@helper
-def _number_cost(value: float) -> float:
+class Grammar(NamedTuple):
+    priors: Priors
+    node_costs: Floats  # by code
+    has_free_scale: Flags  # scratch: whether a fitted constant can scale each node's subtree
+
+
+def new_grammar(priors: Priors, variables: int, centred: int = 0) -> Grammar:
+    """The last `centred` of the variables are others less their origins."""
+    costs = np.where(ARITY > 0, _OPERATOR_COSTS, priors.leaf)
+    costs[op.VARIABLE :] += priors.variable_choice * math.log(variables - centred)
+    costs[op.VARIABLE + variables - centred :] += priors.centred_variable
+    return Grammar(priors, costs, np.zeros(op.MAX_LENGTH, bool))
+
+
+@inlined
+def _number_cost(value: float, priors: Priors) -> float:
     size = abs(value)
     if size == math.pi:
-        return 1.0
+        return priors.leaf
     for denominator in (1.0, 2.0, 4.0):
         numerator = size * denominator
         if numerator == np.rint(numerator):
-            return math.log(max(1.0, numerator * denominator / 2.0)) + _QUARTER_COST * (denominator == 4)
-    return _ODD_NUMBER_COST
+            return math.log(max(1.0, numerator * denominator / 2.0)) + priors.quarter * (denominator == 4)
+    return priors.odd_number
 
 
-@helper
+@inlined
 def _is_transcendental(codes: Codes, node: int) -> bool:
-    return bool(op.EXP <= codes[node] <= op.TANH or (codes[node] == op.POWER and codes[node - 1] != op.NUMBER))
+    return bool(IS_TRANSCENDENTAL[codes[node]] or (codes[node] == op.POWER and codes[node - 1] != op.NUMBER))
 
 
-@helper
-def _exponent_cost(size: float, is_free: bool, base: int) -> float:
-    """High powers, and odd powers of brackets, can mimic almost any curve but are rare in laws."""
-    cost = 2.5 * math.log(max(1.0, size / 2.2))
+@inlined
+def _exponent_cost(size: float, is_free: bool, base: int, priors: Priors) -> float:
+    least, most = _ORDINARY_POWERS
+    cost = priors.extreme_power * math.log(max(1.0, size / most, least / max(size, 1e-300) if is_free else 1.0))
     if not is_free and size > 2 and size != np.rint(size):
-        cost += 2.0
+        cost += priors.high_fraction
     if base < op.VARIABLE and (is_free or size > 2):
-        cost += 2.0
+        cost += priors.bracket_power
     return cost
 
 
 @helper
-def _count_inside(codes: Codes, root: int, code: int) -> int:
-    count = 0
+def _contains(codes: Codes, root: int, code: int) -> bool:
+    found = False
     for node in range(subtree_start(codes, root), root + 1):
-        count += codes[node] == code
-    return count
+        found |= codes[node] == code
+    return found
 
 
-@helper
-def _denominator_cost(codes: Codes, root: int) -> float:
+@inlined
+def _denominator_cost(codes: Codes, root: int, priors: Priors) -> float:
     cost = 0.0
     for node in range(subtree_start(codes, root), root + 1):
         if codes[node] == op.DIVIDE:
-            cost += _COMPOUND_FRACTION_COST * (1 + 2 * (codes[subtree_start(codes, node - 1) - 1] <= op.NUMBER))
-        elif op.SIN <= codes[node] <= op.TAN:
-            cost += _ODD_WAVE_COST
+            is_over_a_number = codes[subtree_start(codes, node - 1) - 1] <= op.NUMBER
+            cost += priors.compound_fraction * (3 if is_over_a_number else 1)
+        cost += priors.odd_wave * IS_PERIODIC[codes[node]]
     return cost
 
 
-@helper
-def _operator_cost(program: Program, node: int) -> float:
+@inlined
+def _context_cost(program: Program, node: int, priors: Priors) -> float:
     """What an operator costs beyond its code, for what stands inside it."""
     codes, code, last = program.codes, program.codes[node], node - 1
     cost = 0.0
     if _is_transcendental(codes, node):
         for inner in range(subtree_start(codes, node), node):
-            cost += _NESTING_COST * _is_transcendental(codes, inner)
+            cost += priors.nesting * _is_transcendental(codes, inner)
     if code == op.DIVIDE:
-        cost += _denominator_cost(codes, last)
+        cost += _denominator_cost(codes, last, priors)
     elif code == op.POWER and codes[last] <= op.NUMBER:
-        cost += _exponent_cost(abs(program.values[last]), codes[last] == op.CONSTANT, codes[last - 1])
+        cost += _exponent_cost(abs(program.values[last]), codes[last] == op.CONSTANT, codes[last - 1], priors)
     elif code == op.POWER:
         for inner in range(subtree_start(codes, last), node):
-            cost += _VARIABLE_EXPONENT_COST * (codes[inner] >= op.VARIABLE)
-    elif op.SIN <= code <= op.TAN:
-        cost += _ODD_WAVE_COST * (_count_inside(codes, last, op.DIVIDE) > 0)
-    elif code == op.SQRT and codes[last] in (op.ADD, op.SUBTRACT) and _count_inside(codes, last, op.POWER):
-        cost -= _QUADRATURE_BONUS
+            cost += priors.variable_exponent * (codes[inner] >= op.VARIABLE)
+    elif IS_PERIODIC[code]:
+        cost += priors.odd_wave * _contains(codes, last, op.DIVIDE)
+    elif code == op.SQRT and codes[last] in (op.ADD, op.SUBTRACT) and _contains(codes, last, op.POWER):
+        cost += priors.quadrature
     return cost
 
 
 @hot_kernel
-def form_cost(program: Program, variables: int) -> float:
+def form_cost(program: Program, grammar: Grammar) -> float:
     """The cost of everything but the values of the free constants."""
-    variable_cost = 1.0 + 0.5 * math.log(variables)
     cost = 0.0
     for node, code in enumerate(program.codes):
-        cost += variable_cost if code >= op.VARIABLE else _NODE_COSTS[code]
+        cost += grammar.node_costs[code]
         if code == op.NUMBER:
-            cost += _number_cost(program.values[node])
+            cost += _number_cost(program.values[node], grammar.priors)
         elif ARITY[code]:
-            cost += _operator_cost(program, node)
+            cost += _context_cost(program, node, grammar.priors)
     return cost
 
 
-@helper
-def _luck(codes: Codes, root: int) -> float:
-    """How much luck it takes for a subtree's units to work out: none without variables outside functions."""
+@inlined
+def _chance_of_units(codes: Codes, root: int, priors: Priors) -> float:
+    """How likely a subtree is to have units: not at all without variables outside functions."""
     node, start, quotients, variables = root, subtree_start(codes, root), 0, 0
     while node >= start:
         quotients += codes[node] == op.DIVIDE
         variables += codes[node] >= op.VARIABLE
-        node = (subtree_start(codes, node) if op.EXP <= codes[node] <= op.TANH else node) - 1
-    return 0.0 if variables == 0 else 0.25 if quotients and variables > 1 else 1.0
+        node = (subtree_start(codes, node) if IS_TRANSCENDENTAL[codes[node]] else node) - 1
+    return 0.0 if variables == 0 else priors.unit_ratio if quotients and variables > 1 else 1.0
 
 
 @helper
-def coincidence_cost(program: Program) -> float:
-    """The cost of the places where a formula holds only in lucky units, as `x - 1` and `exp(x)` do.
-
-    Noisy labels cannot show that such a place is exact, and a search would use each as a constant that costs nothing.
-    """
-    codes, places = program.codes, 0.0
-    scalable = 0  # a stack of bits: whether each pending subtree has a free overall scale
+def unit_penalty(program: Program, grammar: Grammar) -> float:
+    """The cost of the places where a formula holds in one choice of units only, as `x - 1` and `exp(x)` do."""
+    codes, priors, is_free = program.codes, grammar.priors, grammar.has_free_scale
+    cost = 0.0
     for node, code in enumerate(codes):
-        last, before = scalable & 1, scalable >> 1 & 1
-        scalable >>= ARITY[code]
-        own = int(code == op.CONSTANT)
-        if code == op.NUMBER and abs(program.values[node]) != 1 and node + 1 < len(codes):
-            places += 1.4 * (codes[node + 1] != op.POWER)
-        elif code in (op.MULTIPLY, op.DIVIDE):
-            own = last | before
+        if not ARITY[code]:
+            is_free[node] = code == op.CONSTANT
+            if code == op.NUMBER and abs(program.values[node]) != 1 and node + 1 < len(codes):
+                cost += priors.unit_number * (codes[node + 1] != op.POWER)
+            continue
+        last = is_free[node - 1]
+        first = is_free[subtree_start(codes, node - 1) - 1] if ARITY[code] == 2 else last
+        if code in (op.MULTIPLY, op.DIVIDE):
+            is_free[node] = first or last
         elif code in (op.ADD, op.SUBTRACT):
-            own = last & before
-            places += 0.0 if last | before else _luck(codes, node)
-        elif code == op.POWER:
-            own = before
-        elif ARITY[code]:
-            own = last if code <= op.SQRT else 0
-            is_angle = op.SIN <= code <= op.TAN  # angles have one natural unit
-            places += _luck(codes, node - 1) * (0.6 if is_angle else 1.0) if code > op.SQRT and not last else 0.0
-        scalable = scalable << 1 | own
-    return _COINCIDENCE_COST * (places + 1.8 * (1 - (scalable & 1)))
+            is_free[node] = first and last
+            cost += 0.0 if first or last else priors.unit_mismatch * _chance_of_units(codes, node, priors)
+        elif IS_TRANSCENDENTAL[code]:
+            is_free[node] = False
+            penalty = priors.unit_angle if IS_PERIODIC[code] else priors.unit_mismatch
+            cost += 0.0 if last else penalty * _chance_of_units(codes, node - 1, priors)
+        else:
+            is_free[node] = first
+    return cost + (0.0 if is_free[len(codes) - 1] else priors.unit_scale)
 
 
 @helper
-def decimal_cost(value: float, error: float) -> float:
-    """The cost of a constant as a short decimal, which is how the constants of a simulator are typed."""
+def decimal_cost(value: float, error: float, priors: Priors) -> float:
+    """The cost of a constant as a short decimal: infinite if it is none."""
     size = abs(value)
     if not 1e-290 < size < 1e290:
         return np.inf
     mantissa = size / 10.0 ** math.floor(math.log10(size))
-    for digits in range(1, 7):
+    for digits in range(1, _TYPED_DIGITS + 1):
         deviation = abs(mantissa - np.rint(mantissa)) / mantissa
         if deviation < 1e-9:
-            return 4.0 + digits * math.log(10.0) + math.log1p(deviation * size / error)
+            return priors.decimal + digits * math.log(10.0) + math.log1p(deviation * size / error)
         mantissa *= 10.0
     return np.inf

@@ -8,8 +8,11 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lawseeker.fitting.noise import Rounding
 from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Flags, Floats, Ints
+
+LEAST_LABELS = 3  # with fewer there is no search, the only model is a constant, and nothing bounds its error
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,9 +22,19 @@ class Data:
     inputs: Floats  # rows × variables
     labels: Floats
     sigmas: Floats  # each label's standard deviation, or NaN where the user gave none
+    batches: Floats  # equal for labels that were told together, or NaN
+    extent: Floats  # a few points that span the space, if there is one
 
     @classmethod
-    def of(cls, inputs: ArrayLike, labels: ArrayLike, sigmas: ArrayLike | None = None) -> Self:
+    def of(
+        cls,
+        inputs: ArrayLike,
+        labels: ArrayLike,
+        sigmas: ArrayLike | None = None,
+        *,
+        batches: ArrayLike = np.nan,
+        extent: ArrayLike = (),
+    ) -> Self:
         table, values = np.array(inputs, float, order="C"), np.array(labels, float)
         errors = np.full(values.shape, np.nan) if sigmas is None else np.array(sigmas, float)
         if table.ndim != 2 or values.shape != (len(table),) or errors.shape != values.shape:
@@ -32,7 +45,9 @@ class Data:
             raise ValueError("inputs and labels must be finite")
         if (errors <= 0).any() or np.isinf(errors).any():
             raise ValueError("a sigma must be positive and finite")
-        return cls(table, values, errors)
+        return cls(
+            table, values, errors, np.full(values.shape, batches, float), np.reshape(extent, (-1, table.shape[1]))
+        )
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -40,6 +55,14 @@ class Data:
     @property
     def variables(self) -> int:
         return int(self.inputs.shape[1])
+
+    @property
+    def has_all_sigmas(self) -> bool:
+        return not np.isnan(self.sigmas).any()
+
+    @cached_property
+    def rounding(self) -> Rounding:
+        return Rounding.of(self.labels)
 
     @cached_property
     def replicates(self) -> list[Ints]:
@@ -68,4 +91,4 @@ class Data:
         return starts + rng.random((count, 1)) * (ends - starts)
 
     def take(self, rows: Ints | Flags | slice) -> Self:
-        return type(self)(self.inputs[rows], self.labels[rows], self.sigmas[rows])
+        return type(self)(self.inputs[rows], self.labels[rows], self.sigmas[rows], self.batches[rows], self.extent)

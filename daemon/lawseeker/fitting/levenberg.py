@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lawseeker.fitting.problem import MAX_CONSTANTS, Problem, misfit, squared_residuals
+from lawseeker.fitting.problem import Problem, decorrelate, misfit, squared_residuals
 from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Codes, Flags, Floats
-from lawseeker.formula.compiler import helper, hot_kernel
+from lawseeker.formula.compiler import helper, hot_kernel, inlined
 from lawseeker.formula.evaluator import differentiate, dot
 from lawseeker.formula.lanes import WIDTH, load, store
+from lawseeker.formula.parameters import MAX_CONSTANTS, ParameterTable, table_of
 from lawseeker.formula.program import Program, count_constants, read_constants, subtree_start, write_constants
 
 _FIRST_DAMPING = 1e-4
@@ -20,8 +21,9 @@ _SMALLEST_GAIN = 1e-4  # a step that removes less than this share of the misfit 
 
 
 class Normal(NamedTuple):
-    """Scratch space for the normal equations."""
+    """The parameters to fit, and scratch space for their normal equations."""
 
+    table: ParameterTable
     curvature: Floats  # the lower triangle of JᵀJ
     factor: Floats  # the Cholesky factor of the damped curvature
     slope: Floats  # Jᵀr
@@ -33,14 +35,20 @@ class Normal(NamedTuple):
 def new_normal() -> Normal:
     curvature, factor = np.zeros((2, MAX_CONSTANTS, MAX_CONSTANTS))
     slope, step, constants = np.zeros((3, MAX_CONSTANTS))
-    return Normal(curvature, factor, slope, step, constants, np.zeros(MAX_CONSTANTS, bool))
+    return Normal(table_of(), curvature, factor, slope, step, constants, np.zeros(MAX_CONSTANTS, bool))
+
+
+@inlined
+def is_free(table: ParameterTable, leaf: int) -> bool:
+    return bool(table.owners[leaf] == leaf and table.lows[leaf] < table.highs[leaf])
 
 
 @hot_kernel
 def linearise(program: Program, problem: Problem, normal: Normal) -> float:
     """Fill the normal equations at the present constants, and return the misfit there.
 
-    `problem.lines` is left with the weighted residuals, then the weighted derivatives.
+    `problem.lines` is left with the weighted residuals, then the weighted derivatives. A parameter has its
+    whole derivative at its first leaf, and a fixed one has none.
     """
     count = count_constants(program.codes)
     if count > MAX_CONSTANTS:
@@ -53,6 +61,14 @@ def linearise(program: Program, problem: Problem, normal: Normal) -> float:
         store(lines, 0, at, (load(problem.labels, 0, at) - load(lines, 0, at)) * weight)
         for line in range(1, count + 1):
             store(lines, line, at, load(lines, line, at) * weight)
+    for leaf in range(count - 1, -1, -1):
+        if not is_free(normal.table, leaf):
+            for at in range(0, lines.shape[1], WIDTH):
+                owner = 1 + normal.table.owners[leaf]
+                store(lines, owner, at, load(lines, owner, at) + load(lines, 1 + leaf, at))
+                store(lines, 1 + leaf, at, 0.0)
+    for line in range(count + 1 if len(problem.blocks) else 0):
+        decorrelate(problem.blocks, problem.weights, lines[line], problem.block_sums)
     for i in range(count):
         normal.slope[i] = dot(lines, i + 1, lines, 0)
         for j in range(i + 1):
@@ -92,8 +108,10 @@ def _coefficient_of(codes: Codes, node: int) -> int:
 @helper
 def _take_step(program: Program, normal: Normal, count: int, damping: float, only_linear: bool) -> None:
     """Solve the damped normal equations by Cholesky's method, and add the solution to the program's constants."""
-    factor, step = normal.factor, normal.step
+    factor, step, table = normal.factor, normal.step, normal.table
+    read_constants(program, step)
     for i in range(count):
+        is_held = step[i] >= table.highs[i] if normal.slope[i] > 0 else step[i] <= table.lows[i]  # by a bound
         for j in range(i + 1):
             rest = normal.curvature[i, j] * (1.0 + damping if i == j else 1.0)
             for k in range(j):
@@ -101,7 +119,7 @@ def _take_step(program: Program, normal: Normal, count: int, damping: float, onl
             if i > j:
                 factor[i, j] = rest * factor[j, j]
             else:  # the diagonal is kept inverted, so zero holds a constant still
-                moves = 0.0 < rest < np.inf and (normal.linear[i] or not only_linear)
+                moves = 0.0 < rest < np.inf and not is_held and (normal.linear[i] or not only_linear)
                 factor[i, i] = 1.0 / math.sqrt(rest) if moves else 0.0
         rest = normal.slope[i]
         for k in range(i):
@@ -115,7 +133,8 @@ def _take_step(program: Program, normal: Normal, count: int, damping: float, onl
     index = 0
     for node in range(len(program.codes)):
         if program.codes[node] == op.CONSTANT:
-            program.values[node] += step[index]
+            moved = program.values[node] + step[table.owners[index]]
+            program.values[node] = min(max(moved, table.lows[index]), table.highs[index])
             index += 1
 
 

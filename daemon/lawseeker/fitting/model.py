@@ -4,20 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lawseeker.formula.arrays import Floats
+from lawseeker.fitting.blocks import blocks_of
+from lawseeker.fitting.data import Data
+from lawseeker.fitting.noise import Noise
+from lawseeker.formula.arrays import Flags, Floats, Ints
 from lawseeker.formula.formula import Formula
-
-
-@dataclass(frozen=True)
-class Noise:
-    """The scatter of labels about a formula. Its two parts add in quadrature."""
-
-    additive: float
-    relative: float
-
-    def deviation(self, values: Floats) -> Floats:
-        """The standard deviation of a label whose true value is each of `values`."""
-        return np.hypot(self.additive, self.relative * values)
 
 
 @dataclass(frozen=True)
@@ -27,24 +18,47 @@ class Model:
     noise: Noise
     covariance: tuple[tuple[float, ...], ...]  # of the free constants
     freedom: int  # trusted labels less free constants
-    exact: bool  # it meets the labels as closely as they are written
+    exact: bool  # it meets each label as closely as that is written, or as floating point allows
     suspects: tuple[int, ...]  # rows of the data that it takes for wild labels and leaves out of the fit
-    rmse: float
+    rmse: float  # among rivals, this and R² are on the labels that the leader trusts
     r_squared: float
     support: float = 1.0  # its share of the belief among its rivals
+    complexity: float = 0.0  # the part of the description that is the formula's and its constants'
+    digits: tuple[int, ...] = ()  # to which each node's number is printed; zero or none for all that it has
 
     @property
     def errors(self) -> tuple[float, ...]:
         """The standard error of each free constant."""
         return tuple(abs(row[index]) ** 0.5 for index, row in enumerate(self.covariance))
 
+    @property
+    def spare(self) -> float:
+        """The independent measurements beyond its constants. Labels that share an error count as one."""
+        return min(self.freedom, self.noise.shared.freedom) if self.noise.shared else self.freedom
+
+    @property
+    def printed(self) -> Formula:
+        """The formula for people, with the fewest digits that keep the fit."""
+        return self.formula.rounded(self.digits) if self.digits else self.formula
+
+    def trusted(self, rows: int) -> Flags:
+        flags = np.ones(rows, bool)
+        flags[list(self.suspects)] = False
+        return flags
+
+    def blocks(self, data: Data) -> Ints:
+        """The block of each label. Without a shared error, each is its own."""
+        return blocks_of(data, self.noise.shared.sharing) if self.noise.shared else np.arange(len(data))
+
     def predict(self, inputs: Floats) -> Floats:
         return self.formula.evaluate(inputs)
 
-    def uncertainty(self, inputs: Floats) -> Floats:
-        """The standard deviation of the prediction that comes from the errors of the constants."""
-        if not self.covariance:
-            return np.zeros(len(inputs))
-        gradient = self.formula.gradient(inputs)
+    def constant_errors(self, inputs: Floats) -> Floats:
+        """How the prediction at each point moves with each independent error of the constants: errors × points."""
+        covariance = np.array(self.covariance)
+        if not covariance.size:
+            return np.zeros((0, len(inputs)))
         with np.errstate(all="ignore"):
-            return np.sqrt(np.abs(((gradient @ np.array(self.covariance)) * gradient).sum(axis=1)))
+            sizes = np.sqrt(np.abs(covariance.diagonal())).clip(1e-150)  # constants differ by many orders of magnitude
+            variances, directions = np.linalg.eigh(np.nan_to_num(covariance / sizes / sizes[:, None]).clip(-1, 1))
+            return (directions * np.sqrt(variances.clip(0))).T @ (self.formula.gradient(inputs) * sizes).T

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
+from lawseeker.fitting.data import LEAST_LABELS
 from lawseeker.fitting.model import Model
 from lawseeker.formula.arrays import Floats
 
 _NEGLIGIBLE_SUPPORT = 1e-4
-_LOOSE_FIT = 0.4  # relative noise beyond this is misfit, and a value near zero would shrink its interval to nothing
-_LEAST_LABELS = 3  # with fewer there has been no search, and nothing bounds the error
+_LOOSE_FIT = 0.7  # relative noise beyond this is misfit, and a value near zero would shrink its interval to nothing
 
 
 class Prediction(NamedTuple):
@@ -27,14 +27,24 @@ def predict(models: Sequence[Model], inputs: Floats) -> Prediction:
     leader = models[0]
     value = leader.predict(inputs)
     with np.errstate(all="ignore"):
-        if leader.freedom < 1 or leader.freedom + len(leader.formula.constants) < _LEAST_LABELS:
+        if leader.freedom < 1 or leader.freedom + len(leader.formula.constants) < LEAST_LABELS:
             return Prediction(value, value - np.inf, value + np.inf, value - np.inf, value + np.inf)
-        quantile = stdtrit(leader.freedom, 0.975)
-        doubt = law_deviation(models, inputs)
+        quantile = float(stdtrit(np.inf if leader.noise.is_known else max(leader.spare, 1), 0.975))
+        deviation = law_deviation(models, inputs)
         if leader.noise.relative > _LOOSE_FIT:
-            doubt = np.hypot(doubt, leader.rmse)
-        law, label = quantile * doubt, quantile * np.hypot(doubt, leader.noise.deviation(value))
+            deviation = np.hypot(deviation, leader.rmse)
+        law = quantile * deviation
+        label = np.hypot(law, leader.noise.half_width(value, quantile))
         return Prediction(value, value - label, value + label, value - law, value + law)
+
+
+def error_factors(model: Model, inputs: Floats, centre: Floats) -> Floats:
+    """A rival's part of the predictive covariance about `centre`, as factors with one column for each point.
+
+    The first is its departure from the centre, and the others are the errors of its constants.
+    """
+    with np.errstate(all="ignore"):
+        return np.vstack([model.predict(inputs) - centre, model.constant_errors(inputs)])
 
 
 def law_deviation(models: Sequence[Model], inputs: Floats) -> Floats:
@@ -44,7 +54,7 @@ def law_deviation(models: Sequence[Model], inputs: Floats) -> Floats:
     with np.errstate(all="ignore"):
         for model in models:
             if model.support >= _NEGLIGIBLE_SUPPORT:
-                square = (model.predict(inputs) - value) ** 2 + model.uncertainty(inputs) ** 2
+                square = (error_factors(model, inputs, value) ** 2).sum(axis=0)
                 defined = np.isfinite(square)
                 variance += model.support * np.where(defined, square, 0.0)
                 belief += model.support * defined

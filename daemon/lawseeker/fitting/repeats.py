@@ -7,11 +7,14 @@ import numpy as np
 
 from lawseeker.fitting.data import Data
 from lawseeker.fitting.model import Model
-from lawseeker.fitting.scatter import rounding_errors
+from lawseeker.fitting.noise import Noise
 from lawseeker.formula.arrays import Floats, Ints
 
 SMALLEST_STEP, LARGEST_STEP = 3e-7, 5e-3  # of a probe, relative to its variable
 _STEEPEST = 1000.0  # no law changes this many times faster than its variable, so a probe that does has met noise
+_MOST_REPLICATES = 20
+_BEYOND_CHANCE = ((1, 1000.0), (4, 15.0), (8, 4.0), (12, 3.0))  # replicates, and residuals over their scatter
+_WIDEST_SCALE = 8.0  # times the range of a variable
 _MOST_ROWS = 200  # probes are asked for early in a study, if at all
 
 
@@ -30,28 +33,48 @@ class Repeatability(NamedTuple):
 
     freedom: float  # infinite where the user gave the sigmas
     excess: float  # the model's noise over that scatter
+    # Misfit can pass for noise of another kind, which the replicates bear out only where they happen to lie.
+    rival_noise: Noise | None = None  # a kind under which the residuals would be too large, if there is one
 
     @property
     def explains_residuals(self) -> bool:
-        return self.freedom >= 2 and self.excess <= (1.5 if self.freedom < 4 else 1.9)
+        return self.freedom >= 2 and self.excess <= _most_excess(self.freedom) and not self.rival_noise
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether more replicates would add nothing: the residuals are noise, or beyond all chance are not."""
+        is_misfit = any(self.freedom >= freedom and self.excess > excess for freedom, excess in _BEYOND_CHANCE)
+        return self.explains_residuals or is_misfit or self.freedom >= _MOST_REPLICATES
 
     @property
     def shows_misfit(self) -> bool:
         return self.freedom >= 1 and self.excess > (1000 if self.freedom < 2 else 6 if self.freedom < 4 else 2.5)
 
 
+def _most_excess(freedom: float) -> float:
+    """A formula that misses by twice the noise shows a smaller excess than this only about once in twenty times."""
+    return float(np.interp(freedom, (2, 4, 8, 16), (1.3, 1.45, 1.6, 1.75)))
+
+
 def probe_step(data: Data, base: int) -> float:
     """The relative step at which rounding and curvature spoil a slope about equally."""
-    rounding = rounding_errors(data.labels)[base] / abs(data.labels[base])
+    rounding = data.rounding.deviation(data.labels[base]) / abs(data.labels[base])
     return max(2 * math.sqrt(rounding), SMALLEST_STEP)
+
+
+def probe_scales(data: Data, points: Floats) -> Floats:
+    """What a probe's step is a share of: the variable's value, unless that is mostly an offset."""
+    return np.minimum(
+        np.abs(points), _WIDEST_SCALE * np.ptp(np.vstack([data.inputs[:_MOST_ROWS], data.extent]), axis=0)
+    )
 
 
 def find_probes(data: Data) -> Probes | None:
     if data.variables < 2:
         return None
     inputs = data.inputs[:_MOST_ROWS]
-    moves = inputs[None] - inputs[:, None]
-    are_beside = ((moves != 0).sum(axis=2) == 1) & (np.abs(moves) <= LARGEST_STEP * np.abs(inputs[:, None])).all(axis=2)
+    moves, scales = inputs[None] - inputs[:, None], probe_scales(data, inputs)
+    are_beside = ((moves != 0).sum(axis=2) == 1) & (np.abs(moves) <= LARGEST_STEP * scales[:, None]).all(axis=2)
     if not are_beside.any() or not data.labels[base := int(are_beside.sum(axis=1).argmax())]:
         return None
     rows = np.flatnonzero(are_beside[base])
@@ -61,29 +84,43 @@ def find_probes(data: Data) -> Probes | None:
     with np.errstate(all="ignore"):
         ratios = data.labels[rows] / data.labels[base]
         slopes[columns] = 2 * (ratios - 1) / (ratios + 1) / steps
-    are_noisy = not (np.abs(slopes[columns] * inputs[base, columns]) < _STEEPEST).all()
-    return Probes(base, rows, slopes, float(np.abs(steps / inputs[base, columns]).max()), are_noisy)
+    are_noisy = not (np.abs(slopes[columns] * scales[base, columns]) < _STEEPEST * _variation(data, base)).all()
+    return Probes(base, rows, slopes, float(np.abs(steps / scales[base, columns]).max()), are_noisy)
+
+
+def _variation(data: Data, row: int) -> float:
+    """The share of a label that is not an offset common to all."""
+    return min(1.0, _WIDEST_SCALE * float(np.ptp(data.labels / 2)) / abs(data.labels[row] / 2))
 
 
 def repeatability(data: Data, model: Model) -> Repeatability:
-    values = model.predict(data.inputs)
-    trusted = np.ones(len(data), bool)
-    trusted[list(model.suspects)] = False
-    if not np.isnan(data.sigmas).any():
-        squares = (((data.labels - values) / data.sigmas)[trusted] ** 2).sum()
-        return Repeatability(math.inf, math.sqrt(squares / max(model.freedom, 1)))
-    deviations = model.noise.deviation(data.labels).clip(min=1e-300)
-    residuals = (data.labels - values) / deviations
+    values, trusted, noise = model.predict(data.inputs), model.trusted(len(data)), model.noise
+    deviations = noise.deviation(values).clip(min=1e-300)
+    if noise.sigma_ratio and not noise.shared:
+        if (as_given := Repeatability(math.inf, noise.sigma_ratio)).explains_residuals:
+            return as_given
+        deviations = noise.sigma_ratio * data.sigmas  # either they are too small, or the formula misses
     groups = data.replicates[-_MOST_ROWS:]
     if (probes := find_probes(data)) and probes.step <= 10 * SMALLEST_STEP:
         groups = [np.r_[probes.base, probes.rows], *(rows for rows in groups if probes.base not in rows)]
-    groups = [rows[trusted[rows]] for rows in groups if trusted[rows].sum() > 1]
-    freedom = sum(len(rows) - 1 for rows in groups)
-    if not freedom:
-        return Repeatability(0, math.nan)
-    scatter = sum(len(rows) * residuals[rows].var() for rows in groups) / freedom
-    rounding = np.mean((rounding_errors(data.labels) / deviations) ** 2)
-    return Repeatability(freedom, 1 / math.sqrt(max(scatter, rounding, 1e-30)))
+    # Labels of one block repeat its error, and so say nothing of whether that is the formula's.
+    blocks = model.blocks(data)
+    groups = [rows[np.unique(blocks[rows], return_index=True)[1]] for rows in (each[trusted[each]] for each in groups)]
+    groups = [rows for rows in groups if len(rows) > 1]
+    freedom = len({block for rows in groups for block in blocks[rows[1:]].tolist()})
+
+    def excess(deviations: Floats) -> float:
+        residuals = (data.labels - values) / deviations
+        scatter = sum(len(rows) * residuals[rows].var() for rows in groups) / sum(len(rows) - 1 for rows in groups)
+        rounding = np.mean((data.rounding.deviation(data.labels) / deviations) ** 2)
+        return math.sqrt((residuals[trusted] ** 2).sum() / max(model.freedom, 1) / max(scatter, rounding, 1e-30))
+
+    size = float(np.abs(values).max()) or 1.0
+    others = [Noise(size, 0.0)] * bool(noise.relative) + [Noise(1e-100 * size, 1.0)] * bool(noise.additive)
+    if not groups:
+        return Repeatability(0, math.nan, next(iter(others), None))
+    rivals = (other for other in others if excess(other.deviation(values)) > _most_excess(freedom))
+    return Repeatability(freedom, excess(deviations), next(rivals, None))
 
 
 def open_suspects(data: Data, model: Model) -> list[int]:

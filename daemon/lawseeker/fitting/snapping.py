@@ -5,10 +5,11 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from lawseeker.fitting.assessment import THOROUGH_STEPS, assess, fit_and_score
+from lawseeker.fitting.aliases import unaliased
+from lawseeker.fitting.assessment import Assessor
 from lawseeker.fitting.complexity import form_cost
 from lawseeker.fitting.model import Model
-from lawseeker.fitting.score import Scorer
+from lawseeker.fitting.origins import Origins
 from lawseeker.formula import operators as op
 from lawseeker.formula.formula import Formula
 from lawseeker.formula.rewriting import rewrites, simplified
@@ -18,28 +19,31 @@ _ERRORS_AWAY = 4.0
 _MOST_PASSES = 30  # a fit that crawls along a valley gains a little with every pass, and would never end
 _SHARP = 1e-4  # a constant must be known this well to be called 2/3 or 4π: noisy data would allow too many such claims
 _SPELLING_SLACK = 4.0  # nats by which a simplified spelling may be longer than the raw one, and still be preferred
+_ALIAS_SLACK = 30.0  # likewise for a slower wave, whose frequency may be the less round
 _PLAIN_GROWTH = 4  # nodes, as from 1/sqrt(exp(x)) to exp(-x/2)
 _SAME_FIT = 1e-3
 
 
 class Tidier(NamedTuple):
-    scorer: Scorer
-    steps: int = THOROUGH_STEPS
+    assessor: Assessor
     permits: Callable[[Formula], bool] = bool
+    origins: Origins | None = None
 
     def tidy(self, formula: Formula, respell: bool = True) -> Model | None:
         """The model of the formula's tidiest form, or None where it is undefined at a labelled point."""
-        raw = assess(formula, self.scorer, self.steps)
-        formula = raw.formula if raw else formula
-        model = (
-            self._better([simplified(formula)], raw.description_length + _SPELLING_SLACK if raw else math.inf) or raw
-        )
+        raw = self.assessor.assess(formula)
+        formula, bar = (raw.formula, raw.description_length) if raw else (formula, math.inf)
+        slower = unaliased(formula, self.assessor.data.inputs)
+        model = self._better([slower], bar + _ALIAS_SLACK) if slower != formula else None
+        model = model or self._better([simplified(formula)], bar + _SPELLING_SLACK) or raw
         model = model or self._better(rewrites(formula), math.inf)
         if model is None:
             return None
         for _ in range(_MOST_PASSES):
             bar = model.description_length - 0.01
-            better = self._better(_snapped(model), bar) or (respell and self._better(rewrites(model.formula), bar))
+            recentred = self.origins.respellings(model.formula) if self.origins else ()
+            better = self._better([*_snapped(model), *_unsigned(model.formula), *recentred], bar)
+            better = better or (self._better(rewrites(model.formula), bar) if respell else None)
             if not better:
                 break
             model = better
@@ -48,23 +52,23 @@ class Tidier(NamedTuple):
     def _plainest(self, model: Model) -> Model:
         """The same function as a scientist would write it, at the same length.
 
-        Under noise the shortest description may be a contortion, such as a*(b + c*d/a), that dodges the cost of luck.
+        Under noise the shortest description may be a contortion, such as a*(b + c*d/a), that dodges the unit penalty.
         """
-        count, variables = len(model.formula.constants), len(self.scorer.problem.columns)
+        count, grammar = len(model.formula.constants), self.assessor.scorer.grammar
         spellings = [each for each in rewrites(model.formula) if len(each.constants) == count and self.permits(each)]
-        plainest = min(spellings, key=lambda each: form_cost(each.to_program(), variables), default=model.formula)
+        plainest = min(spellings, key=lambda each: form_cost(each.to_program(), grammar), default=model.formula)
         if plainest == model.formula or plainest.size > model.formula.size + _PLAIN_GROWTH:
             return model
-        plain = assess(plainest, self.scorer, self.steps)
+        plain = self.assessor.assess(plainest)
         if plain and plain.suspects == model.suspects and math.isclose(plain.rmse, model.rmse, rel_tol=_SAME_FIT):
             return dataclasses.replace(plain, description_length=model.description_length)
         return model
 
     def _better(self, formulas: Iterable[Formula], bar: float) -> Model | None:
         """The best of the formulas, if its description is shorter than `bar`."""
-        fits = [fit_and_score(formula, self.scorer, self.steps) for formula in filter(self.permits, formulas)]
+        fits = [self.assessor.fit(formula) for formula in filter(self.permits, formulas)]
         for program, score in sorted(fits, key=lambda fit: fit[1].length):
-            model = assess(Formula.from_program(program), self.scorer, self.steps) if score.length < bar else None
+            model = self.assessor.assess(Formula.from_program(program)) if score.length < bar else None
             if model and model.description_length < bar:
                 return model
         return None
@@ -97,3 +101,10 @@ def _snapped(model: Model) -> Iterator[Formula]:
 def _fixed(formula: Formula, numbers: dict[int, float]) -> Formula:
     codes = bytes(op.NUMBER if node in numbers else code for node, code in enumerate(formula.codes))
     return simplified(Formula(codes, tuple(numbers.get(node, value) for node, value in enumerate(formula.values))))
+
+
+def _unsigned(formula: Formula) -> Iterator[Formula]:
+    """The formula without each of its absolute values in turn, since what stands in one may never be negative."""
+    plain = simplified(formula) if op.ABS in formula.codes else formula
+    for node in (node for node, code in enumerate(plain.codes) if code == op.ABS):
+        yield Formula(plain.codes[:node] + plain.codes[node + 1 :], plain.values[:node] + plain.values[node + 1 :])

@@ -73,7 +73,8 @@ class SourceHashLocator(UserWideCacheLocator):
 def _cache_folder(source: Path) -> Path:
     root = platformdirs.user_cache_path("lawseeker") / "kernels"
     root.mkdir(mode=0o700, parents=True, exist_ok=True)  # private, because numba's cache files are pickles
-    return root / f"{source.stem}-{_source_hash(source)[:16]}"
+    checked = "-checked" * bool(numba.config.BOUNDSCHECK)  # numba's own key leaves that out
+    return root / f"{source.stem}-{_source_hash(source)[:16]}{checked}"
 
 
 @functools.cache

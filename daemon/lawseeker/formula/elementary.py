@@ -27,6 +27,7 @@ from lawseeker.formula.lanes import (
 # What float64 drops from ln 2 and π.
 _LN2, _LN2_TAIL = math.log(2), 2.3190468138462996e-17
 _PI_TAIL = 1.2246467991473532e-16
+TWO_OVER_ROOT_PI = 2 / math.sqrt(math.pi)
 _LARGEST_ANGLE = 1e12  # beyond it, neighbouring floats are too far apart for a phase to mean anything
 
 # Highest power first.
@@ -66,6 +67,17 @@ def tanh(x: Lanes) -> Lanes:
     scale = power_of_two(doublings)
     expm1 = fma(scale, excess, scale - 1.0)
     return copy_sign(expm1 / (expm1 + 2.0), x)
+
+
+@inlined
+def cosh(x: Lanes) -> Lanes:
+    growth = exp(magnitude(x))
+    return 0.5 * growth + 0.5 / growth
+
+
+@inlined
+def sinh(x: Lanes) -> Lanes:
+    return tanh(x) * cosh(x)  # a difference of exponentials would cancel near zero
 
 
 @inlined

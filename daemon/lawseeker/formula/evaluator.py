@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lawseeker.formula import elementary
 from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Floats, Ints
 from lawseeker.formula.compiler import helper, hot_kernel, inlined
-from lawseeker.formula.lanes import WIDTH, Lanes, fma, if_equal, load, magnitude, spread, sqrt, store, total
+from lawseeker.formula.kernels import binary_slopes, binary_value, unary_slope, unary_value
+from lawseeker.formula.lanes import WIDTH, fma, if_less, load, magnitude, spread, store, total
 from lawseeker.formula.program import ARITY, Program
 
 CHUNK = 128  # rows at a time, so that the tape stays in the first-level cache
@@ -53,93 +53,15 @@ def dot(left: Floats, left_line: int, right: Floats, right_line: int) -> float:
     return total(running)
 
 
-@inlined
-def _binary(code: int, a: Lanes, b: Lanes) -> Lanes:
-    if code == op.MULTIPLY:
-        return a * b
-    if code == op.ADD:
-        return a + b
-    if code == op.SUBTRACT:
-        return a - b
-    if code == op.DIVIDE:
-        return a / b
-    return elementary.power(a, b)
-
-
-@inlined
-def _unary(code: int, a: Lanes) -> Lanes:
-    if code == op.SQUARE:
-        return a * a
-    if code == op.RECIPROCAL:
-        return 1.0 / a
-    if code == op.SQRT:
-        return sqrt(a)
-    if code == op.EXP:
-        return elementary.exp(a)
-    if code == op.LOG:
-        return elementary.log(a)
-    if code == op.SIN:
-        return elementary.sin(a)
-    if code == op.COS:
-        return elementary.cos(a)
-    if code == op.TAN:
-        return elementary.sin(a) / elementary.cos(a)
-    if code == op.ASIN:
-        return elementary.asin(a)
-    if code == op.ACOS:
-        return elementary.acos(a)
-    if code == op.ATAN:
-        return elementary.atan(a)
-    return elementary.tanh(a)
-
-
-@inlined
-def _unary_slope(code: int, a: Lanes, result: Lanes) -> Lanes:
-    if code == op.SQUARE:
-        return 2.0 * a
-    if code == op.RECIPROCAL:
-        return -1.0 * result * result
-    if code == op.SQRT:
-        return 0.5 / result
-    if code == op.EXP:
-        return result
-    if code == op.LOG:
-        return 1.0 / a
-    if code == op.SIN:
-        return elementary.cos(a)
-    if code == op.COS:
-        return -1.0 * elementary.sin(a)
-    if code == op.TAN:
-        return 1.0 + result * result
-    if code == op.ATAN:
-        return 1.0 / (1.0 + a * a)
-    if code == op.TANH:
-        return 1.0 - result * result
-    return (1.0 if code == op.ASIN else -1.0) / sqrt(1.0 - a * a)
-
-
-@inlined
-def _binary_slopes(code: int, a: Lanes, b: Lanes, result: Lanes) -> tuple[Lanes, Lanes]:
-    if code == op.MULTIPLY:
-        return b, a
-    if code == op.DIVIDE:
-        inverse = 1.0 / b
-        return inverse, -1.0 * result * inverse
-    if code == op.POWER:
-        by_base = if_equal(a, 0.0, if_equal(b, 1.0, 1.0, 0.0), b * result / a)
-        return by_base, if_equal(a, 0.0, 0.0, result * elementary.log(magnitude(a)))
-    return spread(1.0), spread(1.0 if code == op.ADD else -1.0)
-
-
 @helper
 def apply_operator(code: int, lines: Floats, left: int, right: int, result: int, width: int) -> None:
     """Put an operator's value into one line of a matrix from two others. A unary operator reads `right`."""
-    if code <= op.POWER:
+    if ARITY[code] == 2:
         for at in range(0, width, WIDTH):
-            store(lines, result, at, _binary(code, load(lines, left, at), load(lines, right, at)))
+            store(lines, result, at, binary_value(code, load(lines, left, at), load(lines, right, at)))
     else:
         for at in range(0, width, WIDTH):
-            store(lines, result, at, _unary(code, load(lines, right, at)))
+            store(lines, result, at, unary_value(code, load(lines, right, at)))
 
 
 @helper
@@ -177,13 +99,13 @@ def backward(program: Program, width: int, tape: Tape) -> None:
         code, right = int(program.codes[node]), node - 1
         if ARITY[code] == 1:
             for at in range(0, width, WIDTH):
-                slope = _unary_slope(code, load(values, right, at), load(values, node, at))
+                slope = unary_slope(code, load(values, right, at), load(values, node, at))
                 store(adjoints, right, at, load(adjoints, node, at) * slope)
         elif ARITY[code] == 2:
             left = tape.starts[right] - 1
             for at in range(0, width, WIDTH):
                 a, b = load(values, left, at), load(values, right, at)
-                by_left, by_right = _binary_slopes(code, a, b, load(values, node, at))
+                by_left, by_right = binary_slopes(code, a, b, load(values, node, at))
                 store(adjoints, left, at, load(adjoints, node, at) * by_left)
                 store(adjoints, right, at, load(adjoints, node, at) * by_right)
 
@@ -214,3 +136,17 @@ def differentiate(program: Program, columns: Floats, tape: Tape, out: Floats) ->
             if program.codes[node] == op.CONSTANT:
                 line += 1
                 _copy_chunk(tape.adjoints, node, out, line, first, width)
+
+
+@hot_kernel
+def magnify(program: Program, columns: Floats, tape: Tape, out: Floats) -> None:
+    """Write to `out[0]` the sum over the nodes of the size of each one's value times the result's slope by it."""
+    for first in range(0, columns.shape[1], CHUNK):
+        width = forward(program, columns, first, tape)
+        backward(program, width, tape)
+        for at in range(0, width, WIDTH):
+            running = spread(0.0)
+            for node in range(len(program.codes)):
+                part = magnitude(load(tape.values, node, at) * load(tape.adjoints, node, at))
+                running += if_less(part, np.inf, part, 0.0)
+            store(out, 0, first + at, running)

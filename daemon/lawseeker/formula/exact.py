@@ -9,45 +9,9 @@ import numpy as np
 
 from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Floats
-from lawseeker.formula.compiler import helper, kernel
+from lawseeker.formula.compiler import kernel
+from lawseeker.formula.kernels import binary_scalar, unary_scalar
 from lawseeker.formula.program import ARITY, Program
-
-
-@helper
-def _apply(code: int, a: float, b: float) -> float:
-    if code == op.ADD:
-        return a + b
-    if code == op.SUBTRACT:
-        return a - b
-    if code == op.MULTIPLY:
-        return a * b
-    if code == op.DIVIDE:
-        return a / b
-    if code == op.POWER:
-        return math.pow(a, b)
-    if code == op.SQUARE:
-        return a * a
-    if code == op.RECIPROCAL:
-        return 1.0 / a
-    if code == op.SQRT:
-        return math.sqrt(a)
-    if code == op.EXP:
-        return math.exp(a)
-    if code == op.LOG:
-        return math.log(a)
-    if code == op.SIN:
-        return math.sin(a)
-    if code == op.COS:
-        return math.cos(a)
-    if code == op.TAN:
-        return math.tan(a)
-    if code == op.ASIN:
-        return math.asin(a)
-    if code == op.ACOS:
-        return math.acos(a)
-    if code == op.ATAN:
-        return math.atan(a)
-    return math.tanh(a)
 
 
 @kernel
@@ -65,7 +29,7 @@ def evaluate_exactly(program: Program, inputs: Floats) -> Floats:
             elif code <= op.NUMBER:
                 stack[top] = program.values[node]
             else:
-                stack[top] = _apply(code, stack[top], last)
+                stack[top] = binary_scalar(code, stack[top], last) if ARITY[code] == 2 else unary_scalar(code, last)
                 if not math.isfinite(stack[top]):  # Python raises here, even if a later step would hide it
                     stack[0] = math.nan
                     break

@@ -9,18 +9,20 @@ import numpy as np
 
 from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Floats
-from lawseeker.formula.evaluator import aligned_zeros, differentiate, new_tape, padded
+from lawseeker.formula.evaluator import aligned_zeros, differentiate, magnify, new_tape, padded
 from lawseeker.formula.exact import evaluate_exactly
+from lawseeker.formula.parameters import Parameter
 from lawseeker.formula.program import ARITY, Program
 from lawseeker.formula.tree import Node
 
-_ARITY = {code: int(ARITY[code]) for code in (op.CONSTANT, op.NUMBER, *op.NAMES, *range(op.VARIABLE, 256))}
+_ARITY = {code: int(ARITY[code]) for code in (op.CONSTANT, op.NUMBER, *op.TABLE, *range(op.VARIABLE, 256))}
 
 
 @dataclass(frozen=True)
 class Formula:
     codes: bytes
     values: tuple[float, ...]  # one for each node; zero where the node is no constant or number
+    parameters: tuple[Parameter, ...] = ()  # one for each constant, unless all are anonymous
 
     def __post_init__(self) -> None:
         if len(self.codes) > op.MAX_LENGTH:
@@ -32,6 +34,8 @@ class Formula:
             depth += 1 - _ARITY[code]
         if depth != 1 or len(self.values) != len(self.codes):
             raise ValueError("not a postfix program")
+        if self.parameters and len(self.parameters) != self.codes.count(op.CONSTANT):
+            raise ValueError("expected one parameter for each constant")
 
     @classmethod
     def from_tree(cls, tree: Node) -> Self:
@@ -39,8 +43,9 @@ class Formula:
         return cls(bytes(node.code for node in nodes), tuple(node.value for node in nodes))
 
     @classmethod
-    def from_program(cls, program: Program) -> Self:
-        return cls(program.codes.tobytes(), tuple(np.where(program.codes <= op.NUMBER, program.values, 0.0).tolist()))
+    def from_program(cls, program: Program, parameters: tuple[Parameter, ...] = ()) -> Self:
+        values = np.where(program.codes <= op.NUMBER, program.values, 0.0)
+        return cls(program.codes.tobytes(), tuple(values.tolist()), parameters)
 
     def to_program(self) -> Program:
         """A copy that kernels may change."""
@@ -68,10 +73,29 @@ class Formula:
         """The input columns that the formula reads."""
         return {code - op.VARIABLE for code in self.codes if code >= op.VARIABLE}
 
+    @property
+    def free_constants(self) -> int:
+        """How many values a fit has to find: tied constants count once, and fixed ones not at all."""
+        if not self.parameters:
+            return len(self.constants)
+        return len({each.name or leaf for leaf, each in enumerate(self.parameters) if each.low < each.high})
+
+    @property
+    def form(self) -> Self:
+        """Equal for formulas that differ only in the values of their constants."""
+        return self.with_constants([1.0] * len(self.constants))
+
     def with_constants(self, constants: Iterable[float]) -> Self:
         program = self.to_program()
         program.values[program.codes == op.CONSTANT] = list(constants)
-        return self.from_program(program)
+        return self.from_program(program, self.parameters)
+
+    def rounded(self, digits: Iterable[int]) -> Self:
+        """With each node's number rounded to its count of significant digits, unless that is zero."""
+        values = (
+            float(f"{value:.{count}g}") if count else value for value, count in zip(self.values, digits, strict=True)
+        )
+        return type(self)(self.codes, tuple(values), self.parameters)
 
     def evaluate(self, inputs: Floats) -> Floats:
         """The value at each row of `inputs`: NaN where the formula is undefined."""
@@ -82,6 +106,12 @@ class Formula:
         out = aligned_zeros(1 + len(self.constants), len(inputs))
         differentiate(self.to_program(), padded(self._checked(inputs).T), new_tape(), out)
         return out[1:, : len(inputs)].T
+
+    def magnification(self, inputs: Floats) -> Floats:
+        """How far each value moves if every step of its arithmetic errs by a share of one, to first order."""
+        out = aligned_zeros(1, len(inputs))
+        magnify(self.to_program(), padded(self._checked(inputs).T), new_tape(), out)
+        return out[0, : len(inputs)]
 
     def _checked(self, inputs: Floats) -> Floats:
         inputs = np.require(inputs, float, ["C", "W"])  # one layout, so that kernels compile once

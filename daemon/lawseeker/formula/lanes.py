@@ -76,6 +76,19 @@ def _llvm(name: str) -> Callable[..., Any]:
     return call
 
 
+def _each_lane(name: str) -> Callable[..., Any]:
+    """A function of the C library that has no short series."""
+
+    def call(builder: Any, lanes: Any) -> Any:
+        kind = ir.FunctionType(ir.DoubleType(), [ir.DoubleType()])
+        function = cgutils.get_or_insert_function(builder.module, kind, name)
+        for lane in map(ir.IntType(32), range(WIDTH)):
+            lanes = builder.insert_element(lanes, builder.call(function, [builder.extract_element(lanes, lane)]), lane)
+        return lanes
+
+    return call
+
+
 def _choice(comparison: str) -> Callable[..., Any]:
     return lambda builder, a, b, then, other: builder.select(builder.fcmp_ordered(comparison, a, b), then, other)
 
@@ -116,6 +129,7 @@ sqrt = _primitive(_llvm("sqrt"))
 magnitude = _primitive(_llvm("fabs"))
 nearest_integer = _primitive(_llvm("rint"))
 copy_sign = _primitive(_llvm("copysign"))
+erf = _primitive(_each_lane("erf"))
 if_less = _primitive(_choice("<"))  # (a, b, then, otherwise); NaN takes `otherwise`
 if_equal = _primitive(_choice("=="))
 power_of_two = _primitive(_power_of_two)  # for whole exponents within ±1022
@@ -126,6 +140,12 @@ total = _primitive(_folded(ir.IRBuilder.fadd), types.float64)
 def _address(context: Any, builder: Any, kinds: Any, values: Any) -> Any:
     array = context.make_array(kinds[0])(context, builder, values[0])
     row, column = (context.cast(builder, values[i], kinds[i], types.intp) for i in (1, 2))
+    if context.enable_boundscheck:
+        lines, width = cgutils.unpack_tuple(builder, array.shape)
+        for index, size in ((row, lines), (column, width), (builder.add(column, column.type(WIDTH - 1)), width)):
+            cgutils.do_boundscheck(context, builder, index, size)
+            with cgutils.if_unlikely(builder, cgutils.is_neg_int(builder, index)):  # lanes do not wrap around
+                context.call_conv.return_user_exc(builder, IndexError, ("index is negative",))
     offset = builder.add(builder.mul(row, builder.extract_value(array.shape, 1)), column)
     return builder.bitcast(builder.gep(array.data, [offset]), _FLOATS.as_pointer())
 

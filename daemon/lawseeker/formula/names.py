@@ -4,7 +4,7 @@ import keyword
 import unicodedata
 from collections.abc import Iterable
 
-from lawseeker.formula.operators import FUNCTIONS
+from lawseeker.formula.operators import RESERVED_NAMES
 
 
 def check_names(names: Iterable[str]) -> None:
@@ -13,7 +13,7 @@ def check_names(names: Iterable[str]) -> None:
         folded = unicodedata.normalize("NFKC", name)  # as Python reads it
         if not name.isidentifier():
             raise ValueError(f"{name!r} cannot name a variable: use letters, digits and _, and no digit first")
-        if keyword.iskeyword(folded) or folded in FUNCTIONS:
+        if keyword.iskeyword(folded) or folded in RESERVED_NAMES:
             raise ValueError(f"{name!r} cannot name a variable, as formulas are Python expressions: try {name}_")
         if folded in read_as:
             raise ValueError(f"Python reads the variables {read_as[folded]!r} and {name!r} as one: rename either")

@@ -40,8 +40,6 @@ class Term(NamedTuple):
 
 Sum = tuple[Term, ...]  # sorted; empty for zero
 
-_INVERSES = {op.SIN: op.ASIN, op.COS: op.ACOS, op.TAN: op.ATAN}
-
 
 def normal_form(node: Node) -> Sum:
     """Raises ArithmeticError or ValueError where a part without variables is undefined."""
@@ -64,11 +62,10 @@ def combine(code: int, first: Sum, *rest: Sum) -> Sum:
             return multiply(first, power(rest[0], -1.0))
         case op.POWER:
             return _general_power(first, rest[0])
-        case op.SQUARE | op.RECIPROCAL | op.SQRT:
-            return power(first, {op.SQUARE: 2.0, op.RECIPROCAL: -1.0, op.SQRT: 0.5}[code])
         case op.EXP:
             return _exponential(first)
-    return _function(code, first)
+    exponent = op.TABLE[code].power
+    return power(first, exponent) if exponent else _function(code, first)
 
 
 def scalar(value: float, is_free: bool = False) -> Sum:
@@ -121,7 +118,7 @@ def _as_term(terms: Sum) -> Term:
     if not all(term.coefficient.is_free for term in terms):
         return Term(((Base(op.ADD, (terms,)), 1.0),))
     # x + c is shorter than 1 + c*x, but 1 + c*exp(x) and 1 + a*x + b*y are the usual spellings.
-    is_offset = len(terms) == 2 and all(base.code >= op.POWER and base.code != op.EXP for base, _ in terms[1].factors)
+    is_offset = len(terms) == 2 and all(base.code not in (op.ADD, op.EXP) for base, _ in terms[1].factors)
     return led_by(terms[1] if is_offset else terms[0], terms)
 
 
@@ -192,18 +189,23 @@ def _exponential(argument: Sum) -> Sum:
 
 
 def _function(code: int, argument: Sum) -> Sum:
+    entry = op.TABLE[code]
     if number := _as_scalar(argument):
-        value = getattr(math, op.NAMES[code])(number.value)
+        value = entry.value(number.value)
         return scalar(value, number.is_free or value % 1 != 0)
     if len(argument) == 1 and len(argument[0].factors) == 1 and argument[0].coefficient == Coefficient(1.0):
         inner, exponent = argument[0].factors[0]
-        if exponent == 1 and inner.code == (op.EXP if code == op.LOG else _INVERSES.get(code)):
+        if exponent == 1 and entry.undoes and inner.code == op.OPERATORS[entry.undoes]:
             return inner.arguments[0]
         if code == op.LOG and exponent != 1:
             return multiply(scalar(exponent), _function(code, _product([(inner, 1.0)], Coefficient(1.0))))
-    if code not in (op.LOG, op.ACOS) and argument[-1].coefficient.value < 0:
+    if entry.parity and argument[-1].coefficient.value < 0:
         mirrored = _function(code, negate(argument))
-        return mirrored if code == op.COS else negate(mirrored)
+        return mirrored if entry.parity == op.EVEN else negate(mirrored)
+    if not entry.is_transcendental:  # it passes through products and powers
+        factors, coefficient = _as_term(argument)
+        inside = ((_product([(base, 1.0)], Coefficient(1.0)), exponent) for base, exponent in factors)
+        return _product([(Base(code, (terms,)), exponent) for terms, exponent in inside], coefficient)
     if code in (op.SIN, op.COS) and not argument[0].factors:
         return _wave(code, argument[0].coefficient, argument[1:])
     return _single(Base(code, (argument,)))

@@ -23,6 +23,7 @@ class Term(NamedTuple):
 class Notation:
     times, over, to_the = "*", "/", "**"
     brackets = ("(", ")")
+    language = ""  # one of the operator table's spellings, or none for Python's own
     pi: str | None = None  # where there is no name for it, π is written in digits
 
     def __init__(self, symbols: Sequence[str]) -> None:
@@ -45,6 +46,7 @@ class Notation:
         return Term(repr(abs(leaf.value)).removesuffix(".0"))
 
     def call(self, function: str, argument: Term) -> Term:
+        """`function` is spelt as the language spells it."""
         return Term(f"{function}({self.operand(argument)})")
 
     def product(self, left: Term, right: Term) -> Term:
@@ -69,7 +71,8 @@ class Notation:
         if node.code == op.RECIPROCAL:
             return self._term(apply(op.DIVIDE, number(1), *node.children))
         if len(node.children) == 1:
-            return self.call(op.NAMES[node.code], self._term(node.children[0]))
+            name = op.spelling(node.code, self.language) if self.language else op.TABLE[node.code].name
+            return self.call(name, self._term(node.children[0]))
 
         left, right = map(self._term, node.children)
         unsigned = right._replace(negative=False)

@@ -1,34 +1,25 @@
 """Writes a formula as a Python expression whose operations happen in the program's own order."""
 
-import math
 from collections.abc import Sequence
 
-from lawseeker.formula import operators as op
+import numpy as np
+
 from lawseeker.formula.formula import Formula
 from lawseeker.formula.notation import ATOM, Notation, Term
 from lawseeker.formula.tree import Node
 
-MOST_DIGITS = 6
-
 
 def to_python(formula: Formula, names: Sequence[str]) -> str:
-    """The formula at full precision, in `names` and the names of `math`."""
+    """The formula with its numbers as they are, in `names` and the names of `math`."""
     return _Python(names).write(formula)
 
 
-def to_text(formula: Formula, names: Sequence[str], errors: Sequence[float] = ()) -> str:
-    """The formula for people: each free constant has the digits that its standard error supports."""
-    return _Rounded(names, errors).write(formula)
-
-
-def rounded(value: float, error: float = 0.0) -> str:
-    """`value` down to the first digit of its standard error, with two to six significant digits."""
-    digits = MOST_DIGITS
-    if value and math.isfinite(value) and error > 0:
-        supported = math.floor(math.log10(abs(value))) - math.floor(math.log10(min(error, abs(value)))) + 1
-        digits = min(max(supported, 2), MOST_DIGITS)
-    mantissa, _, exponent = f"{float(f'{value:.{digits}g}'):g}".partition("e")
-    return f"{mantissa}e{int(exponent)}" if exponent else mantissa
+def shortest(value: float) -> str:
+    """The fewest digits that read back as `value`, with a power of ten where zeros would have to be counted."""
+    plain = np.format_float_positional(value, trim="-")
+    if abs(value) < 1e6 and not plain.lstrip("-").startswith("0.0000"):
+        return plain
+    return min(np.format_float_scientific(value, trim="-", exp_digits=1).replace("+", ""), plain, key=len)
 
 
 class _Python(Notation):
@@ -36,15 +27,9 @@ class _Python(Notation):
         super().__init__(names)
         self.pi = None if "pi" in names else "pi"
 
+    def magnitude(self, leaf: Node) -> Term:
+        return Term(shortest(abs(leaf.value)))
+
     def power(self, base: Term, exponent: Term) -> Term:
         is_signed_atom = exponent.binding == ATOM
         return super().power(base, Term(self.operand(exponent)) if is_signed_atom else exponent)
-
-
-class _Rounded(_Python):
-    def __init__(self, names: Sequence[str], errors: Sequence[float]) -> None:
-        super().__init__(names)
-        self._errors = iter(errors)
-
-    def magnitude(self, leaf: Node) -> Term:
-        return Term(rounded(abs(leaf.value), next(self._errors, 0.0) if leaf.code == op.CONSTANT else 0.0))

@@ -1,16 +1,24 @@
 """Postfix programs as kernels see them, and the questions that they ask about their shape."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Codes, Floats
 from lawseeker.formula.compiler import helper
 
-ARITY = np.zeros(256, np.int8)
-ARITY[op.ADD : op.POWER + 1] = 2
-ARITY[op.SQUARE : op.TANH + 1] = 1
+
+def by_code(trait: Callable[[op.Operator], object], kind: type) -> NDArray[Any]:
+    """A column of the operator table for kernels to read. It is zero for leaves."""
+    return np.array([trait(op.TABLE[code]) if code in op.TABLE else 0 for code in range(256)], kind)
+
+
+ARITY = by_code(lambda entry: entry.arity, np.int8)
+IS_TRANSCENDENTAL = by_code(lambda entry: entry.is_transcendental, np.bool_)
+IS_PERIODIC = by_code(lambda entry: entry.period is not None, np.bool_)
 
 
 class Program(NamedTuple):

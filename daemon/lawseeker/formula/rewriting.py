@@ -1,5 +1,6 @@
 """Other spellings of a formula: simplified, multiplied out, and with common factors taken out."""
 
+import itertools
 import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -16,6 +17,7 @@ from lawseeker.formula.normal_form import (
     combine,
     led_by,
     multiply,
+    negate,
     normal_form,
     power,
     scalar,
@@ -43,6 +45,7 @@ def rewrites(formula: Formula) -> list[Formula]:
         forms += [_everywhere(rule, form) for rule in (_factored, _cleared) for form in {plain: 0, expanded: 0}]
         forms += [_everywhere(partial(rule, lead), plain) for rule in (_rescaled, _divided) for lead in range(3)]
         forms += [normal_form(_quarter_turned(formula.tree))] if {op.SIN, op.COS} & set(formula.codes) else []
+        forms += [_everywhere(_hyperbolic, plain)] if formula.codes.count(op.EXP) > 1 else []
         found += _spelt(*dict.fromkeys(forms))
     return list(dict.fromkeys(found))
 
@@ -122,6 +125,20 @@ def _square_completed(terms: Sum) -> Sum:
             square = multiply(scalar(curvature, True), power(add([Term(root), *scalar(shift, True)]), 2))
             others = [term for term in terms if term.factors not in (factors, root)]
             return add([*others, *square, *scalar(-curvature * shift**2, True)])
+    return terms
+
+
+def _hyperbolic(terms: Sum) -> Sum:
+    """exp(x) + exp(-x) as 2*cosh(x), and their difference as 2*sinh(x)."""
+    for first, second in itertools.combinations(terms, 2):
+        (size, is_free), other = first.coefficient, second.coefficient.value
+        bases = [base for base, _ in (*first.factors, *second.factors)]
+        if [base.code for base in bases] != [op.EXP] * 2 or not math.isclose(abs(size), abs(other)):
+            continue
+        if bases[0].arguments[0] == negate(bases[1].arguments[0]):
+            function = combine(op.COSH if size * other > 0 else op.SINH, bases[0].arguments[0])
+            rest = [term for term in terms if term not in (first, second)]
+            return add([*rest, *multiply(scalar(2 * size, is_free), function)])
     return terms
 
 

@@ -40,7 +40,7 @@ def _term(term: Term, gather: bool = False) -> Node:
         powers = [(_fraction([(base, exponent / 2) for base, exponent in powers]), 2.0)]
     if is_free and powers and _is_short_decimal(1 / value) and not _is_short_decimal(value):  # exp(-t/3.46)
         sign = [(number(-1), 1.0)] * (value < 0)
-        return _fraction([*sign, (constant(1 / abs(value)), -1.0), *_with_one_root(powers)])
+        return _fraction([*sign, (constant(float(f"{1 / abs(value):.15g}")), -1.0), *_with_one_root(powers)])
     if is_free:
         return _fraction([(constant(value), 1.0), *_with_one_root(powers)])
     leading = _with_one_root([*_round_powers(abs(value)), *powers])

@@ -20,8 +20,8 @@ _CORRECTIONS = {
 
 
 def expression(model: Model, names: Sequence[str]) -> Markup:
-    """With each constant rounded to the digits that its error supports."""
-    return _typeset(to_latex(model.formula, names, model.errors))
+    """With the fewest digits that keep the fit."""
+    return _typeset(to_latex(model.printed, names))
 
 
 def symbol(name: str) -> Markup:

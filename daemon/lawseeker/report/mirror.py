@@ -5,7 +5,10 @@ import time
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from lawseeker.fitting.model import Model, Noise
+import msgspec
+
+from lawseeker.fitting.model import Model
+from lawseeker.fitting.noise import Noise
 from lawseeker.formula.formula import Formula
 from lawseeker.report.subject import Quantity, Result, Subject
 from lawseeker.report.trials import Trials
@@ -80,7 +83,7 @@ def _model(sent: results.Model) -> Model:
     return Model(
         formula=Formula(bytes(sent.program.codes), tuple(sent.program.values)),
         description_length=sent.description_length,
-        noise=Noise(sent.additive_noise, sent.relative_noise),
+        noise=msgspec.convert({"additive": sent.additive_noise, "relative": sent.relative_noise} | sent.noise, Noise),
         covariance=tuple(map(tuple, sent.covariance)),
         freedom=sent.freedom,
         exact=sent.exact,
@@ -88,4 +91,5 @@ def _model(sent: results.Model) -> Model:
         rmse=sent.rmse,
         r_squared=sent.r_squared,
         support=sent.support,
+        digits=tuple(sent.digits),
     )

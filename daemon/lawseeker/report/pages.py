@@ -11,7 +11,6 @@ from lawseeker.formula.exports import export_all
 from lawseeker.report import mathml, numerals
 from lawseeker.report.plots import agreement, errors, slices
 from lawseeker.report.plots.labels import Labels
-from lawseeker.study.verdict import describe_noise
 from lawseeker_client.cli.terminal import counted, percent, r_squared, with_unit
 
 _VERDICTS = {
@@ -56,7 +55,6 @@ _templates.globals.update(
     agreement=agreement,
     errors=errors,
     slices=slices.slices,
-    describe_noise=describe_noise,
     export_all=export_all,
     zip=zip,
 )

@@ -45,15 +45,18 @@ def _steps(bits_by_text: dict[str, int], kind: Kind, skips: int = 0) -> list[Ste
 
 
 _SCALINGS = {"2*a": 5, "a/2": 5, "3*a": 7, "a/3": 7, "4*a": 8, "a/4": 8, "pi*a": 7, "2*pi*a": 7, "a/(2*pi)": 8}
-_FUNCTIONS = {"exp(a)": 5, "exp(-a)": 5, "log(a)": 5, "sin(a)": 5, "cos(a)": 5, "tanh(a)": 7, "tan(a)": 7, "atan(a)": 8}
-_FUNCTIONS |= {"asin(a)": 8, "acos(a)": 9, "exp(a) - 1": 6, "1 - exp(-a)": 6, "exp(a) + exp(-a)": 8}
-_FUNCTIONS |= {"exp(a) - exp(-a)": 9, "a**b": 7, "b**a": 7}
+_FUNCTIONS = {f"{entry.name}(a)": entry.bits for entry in op.TABLE.values() if entry.is_transcendental}
+_FUNCTIONS |= {"exp(-a)": 5, "exp(a) - 1": 6, "1 - exp(-a)": 6, "a**b": 7, "b**a": 7}
+_ALGEBRAIC = {f"{e.name}(a)": e.bits for e in op.TABLE.values() if e.spellings and not (e.is_transcendental or e.power)}
 _STEPS = [
     *_steps({"a*b": 1, "a/b": 1, "b/a": 1}, Kind.PRODUCT, Kind.SCALED),
     *_steps({"a + b": 2, "a - b": 2, "1 + a": 3, "1 - a": 3}, Kind.SUM),
-    *_steps({"a**2": 2, "1/a": 3, "sqrt(a)": 4, "a**3": 6}, Kind.PRODUCT, Kind.SCALED | Kind.MONOMIAL),
+    *_steps(
+        {"a**2": 2, "1/a": 3, "sqrt(a)": op.TABLE[op.SQRT].bits, "a**3": 6}, Kind.PRODUCT, Kind.SCALED | Kind.MONOMIAL
+    ),
     *_steps(_SCALINGS, Kind.SCALED, Kind.SCALED),
     *_steps(_FUNCTIONS, Kind.FUNCTION | Kind.TRANSCENDENTAL, Kind.TRANSCENDENTAL),
+    *_steps(_ALGEBRAIC, Kind.FUNCTION, Kind.SCALED),
 ]
 _MONOMIAL, _GROUP = -1, -2  # in place of a step
 _GROUP_BITS = 2

@@ -1,13 +1,16 @@
 """One ranking for all proposers: whatever they offer is fitted, scored by description length and archived."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 import numpy as np
 
-from lawseeker.fitting.assessment import THOROUGH_STEPS, fit_and_score
+from lawseeker.fitting.assessment import THOROUGH_STEPS, Assessor
+from lawseeker.fitting.blocks import blocks_of
 from lawseeker.fitting.data import Data
-from lawseeker.fitting.model import Model, Noise
-from lawseeker.fitting.score import new_scorer
+from lawseeker.fitting.model import Model
+from lawseeker.fitting.noise import Noise, Sharing
+from lawseeker.fitting.origins import Origins
 from lawseeker.fitting.snapping import Tidier
 from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Ints
@@ -16,28 +19,60 @@ from lawseeker.formula.tree import constant, number
 from lawseeker.search.archive import admit, formula_at, new_archive, ranked_slots
 from lawseeker.search.settings import Settings
 
-_MOST_ROWS = 400  # a search on more would only try fewer formulas
+MOST_ROWS = 400  # a search on more would only try fewer formulas
 _CONVINCING = 25.0  # nats that an exact formula must save: no search tries e**25 formulas
 _CONTENDERS = 3
 _WORTH_RESPELLING = 4.0
-_WITHIN_REACH = 10.0  # nats that tidying may gain
+_TIDYING_GAIN = 10.0  # nats that tidying may gain
 
 
 class Contest:
-    def __init__(self, data: Data, settings: Settings, known: Noise | None = None) -> None:
-        self.data = data if len(data) <= _MOST_ROWS else data.take(_sample(data))
-        self.settings = settings
-        self.scorer = new_scorer(self.data, known)
-        self.archive = new_archive()
+    """Its data, formulas and models have the centred variables of `origins`. `sample` has the real ones alone."""
+
+    def __init__(
+        self,
+        data: Data,
+        settings: Settings,
+        known: Noise | None = None,
+        sharing: Sharing | None = None,
+        is_plain: bool = False,
+    ) -> None:
+        rows = np.arange(len(data)) if len(data) <= MOST_ROWS else _sample(data)
+        self.whole, self.sample, self.origins = data, data.take(rows), Origins(data)
+        self.data, self.settings, self.sharing = self.origins.widened(self.sample), settings, sharing
+        self._blocks = blocks_of(data, sharing) if sharing else None
         self.fit_steps = THOROUGH_STEPS if settings.tuning in ("both", "levenberg") else 0
+        self.assessor = self.assessor_of(rows, known, self.fit_steps, is_plain)
+        self.archive = new_archive()
+        self.parametrised: dict[Formula, Model] = {}  # the archive holds no ties or bounds, so the best fits stay here
         self._permits: Callable[[Formula], bool] = (
             bool if settings.operators == Settings().operators else settings.permits
         )
         self._offered: set[Formula] = set()
         self._tidied: dict[tuple[bytes, float], Model | None] = {}
-        self._tidier = Tidier(self.scorer, self.fit_steps, self._permits)
+        self._tidier = Tidier(self.assessor, self._permits, self.origins)
         self.leader = self.mean = self._mean()
         self.offer([self.mean.formula])
+
+    def assessor_of(self, rows: Ints | slice, known: Noise | None, steps: int, is_plain: bool = False) -> Assessor:
+        """For some rows of the whole data."""
+        return Assessor(
+            self.origins.widened(self.whole.take(rows)),
+            known,
+            sharing=self.sharing,
+            blocks=None if self._blocks is None else self._blocks[rows],
+            priors=self.settings.priors,
+            centred=len(self.origins),
+            steps=steps,
+            is_plain=is_plain,
+        )
+
+    def outward(self, formulas: Iterable[Formula]) -> list[Formula]:
+        return list(filter(None, map(self.origins.outward, formulas)))
+
+    def outward_models(self, models: Iterable[Model]) -> list[Model]:
+        pairs = ((model, self.origins.outward(model.formula)) for model in models)
+        return [replace(model, formula=formula) for model, formula in pairs if formula]
 
     @property
     def is_won(self) -> bool:
@@ -49,13 +84,19 @@ class Contest:
         for formula in formulas:
             if (needed := max(formula.codes) - op.VARIABLE + 1) > self.data.variables:  # kernels check no bounds
                 raise ValueError(f"a formula reads {needed} variables, and the data have {self.data.variables}")
-            if formula not in self._offered and self._permits(formula):
-                self._offered.add(formula)
-                admit(self.archive, *fit_and_score(formula, self.scorer, self.fit_steps))
+            if formula in self._offered or not self._permits(formula):
+                continue
+            self._offered.add(formula)
+            if not formula.parameters:
+                admit(self.archive, *self.assessor.fit(formula))
+            elif model := self.assessor.assess(formula):
+                kept = self.parametrised.get(formula.form, model)
+                self.parametrised[formula.form] = min(kept, model, key=lambda each: each.description_length)
+                self.leader = min(self.leader, model, key=lambda each: each.description_length)
 
     def update_leader(self) -> None:
         for slot in ranked_slots(self.archive)[:_CONTENDERS]:
-            if self.archive.lengths[slot] < self.leader.description_length + _WITHIN_REACH:
+            if self.archive.lengths[slot] < self.leader.description_length + _TIDYING_GAIN:
                 self.model_at(slot)
 
     def model_at(self, slot: int) -> Model | None:
@@ -90,7 +131,7 @@ def _sample(data: Data) -> Ints:
 
     Each variable's extremes come too, because that is where a formula is most likely to be undefined.
     """
-    rows, ends = len(data), _MOST_ROWS // 10
-    between = np.random.default_rng(0).choice(np.arange(ends, rows - ends), _MOST_ROWS - 2 * ends, replace=False)
+    rows, ends = len(data), MOST_ROWS // 10
+    between = np.random.default_rng(0).choice(np.arange(ends, rows - ends), MOST_ROWS - 2 * ends, replace=False)
     chosen = np.r_[between, :ends, rows - ends : rows]
     return np.r_[chosen, np.setdiff1d([data.inputs.argmin(axis=0), data.inputs.argmax(axis=0)], chosen)]

@@ -33,6 +33,7 @@ class Population:
     digest: int = 0  # of those rows
     depth: int = 0  # that matching has reached on them
     stale_steps: int = 0  # since a proposer last improved on the leader
+    effort: float = 0.0  # steps of search so far, each counted by the share of the present labels that it had
 
     def to_bytes(self) -> bytes:
         return zlib.compress(msgspec.msgpack.encode(self), level=1)

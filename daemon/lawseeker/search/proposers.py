@@ -1,6 +1,7 @@
 """The proposers of a contest, taking turns. A turn is one step: a fixed amount of work, some tens of milliseconds."""
 
 import itertools
+from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
@@ -14,7 +15,6 @@ from lawseeker.search.evolution.runs import Evolution
 from lawseeker.search.matching.proposer import Matching
 from lawseeker.search.reduction import reduce_problem
 from lawseeker.search.settings import Proposer as Name
-from lawseeker.search.settings import Settings
 
 _TURNS: tuple[Name, ...] = (*("matching", "edits") * 5, "evolution")
 _NOISY_TURNS: tuple[Name, ...] = (*("edits", "matching", "edits", "edits") * 3, "evolution")
@@ -64,7 +64,7 @@ class Proposers:
     def _start(self, name: Name) -> Proposer:
         contest, data = self._contest, self._contest.data
         if name == "edits":
-            return Edits(contest.archive, contest.scorer, contest.settings, self._rng)
+            return Edits(contest.archive, contest.assessor, contest.settings, self._rng)
         if name == "matching":
             return Matching(data, contest.leader, contest.settings, self._rng, self._first_depth)
         errors = contest.leader.noise.deviation(data.labels).clip(min=1e-300)
@@ -80,12 +80,10 @@ class Search:
         self.whole = Proposers(contest, rng, depth, is_noisy)
         settings = contest.settings
         self._reduction = (
-            reduce_problem(contest.data, rng.choice(_SCALING_BITS)) if "matching" in settings.proposers else None
+            reduce_problem(contest.sample, rng.choice(_SCALING_BITS)) if "matching" in settings.proposers else None
         )
         if self._reduction:
-            self._part = Contest(
-                self._reduction.data, Settings(settings.operators, settings.proposers, settings.tuning)
-            )
+            self._part = Contest(self._reduction.data, replace(settings, guesses=(), groups=()))
             self._part_proposers = Proposers(self._part, rng)
         self.steps = 0
 
@@ -99,5 +97,6 @@ class Search:
             self.whole.step()
             return
         self._part_proposers.step()
-        self._contest.offer(self._reduction.expand([self._part.leader.formula, *self._part.formulas(_HANDED_UP)]))
+        best = self._part.outward([self._part.leader.formula, *self._part.formulas(_HANDED_UP)])
+        self._contest.offer(self._reduction.expand(best))
         self._contest.update_leader()

@@ -8,14 +8,14 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from lawseeker.fitting.data import Data
+from lawseeker.fitting.data import LEAST_LABELS, Data
 from lawseeker.fitting.repeats import repeatability
 from lawseeker.formula import operators as op
 from lawseeker.formula.formula import Formula
 from lawseeker.formula.rewriting import simplified
 from lawseeker.formula.tree import apply, constant
+from lawseeker.search.alternatives import least_squares_rivals, likeliest_sharing
 from lawseeker.search.contest import Contest
-from lawseeker.search.matching.proposer import LEAST_ROWS
 from lawseeker.search.population import Population
 from lawseeker.search.proposers import Search
 from lawseeker.search.rivals import report
@@ -28,6 +28,7 @@ _IDLE_PATIENCE = 10  # times as many while nobody waits
 _PATIENCE_WITH_NOISE = 80  # steps without improvement
 _LEAST_STEPS_WITH_NOISE = 8
 _SETTLED_WITH_NOISE = 3000
+_REVIEWS = (4, 16, 64, 256)  # the steps after which the observation model is chosen again
 # Kept back for the last step, the report and the next point, which all take longer on more rows.
 _CLOSING_ROWS, _CLOSING_SECONDS, _CLOSING_SECONDS_PER_ROW = (40, 400), (0.25, 0.5), 8e-6
 
@@ -55,31 +56,33 @@ def search(
     if not len(data):
         return Population(settled=True)
     with np.errstate(all="ignore"):
-        contest = _resumed(data, [previous], settings)
+        contest, rng = _resumed(data, [previous], settings), np.random.default_rng(seed)
         is_idle = previous.digest == data.digest
-        is_noisy = repeatability(contest.data, contest.leader).explains_residuals
-        run = Search(contest, np.random.default_rng(seed), previous.depth if is_idle else 0, is_noisy)
-        stale = previous.stale_steps
-        while not _is_finished(contest, stale / (_IDLE_PATIENCE if is_idle else 1)):
+        is_noisy = _is_noisy(contest)
+        run = Search(contest, rng, previous.depth if is_idle else 0, is_noisy)
+        stale, steps, candidates, is_over = previous.stale_steps, 0, 0, False
+        while not (is_over or _is_finished(contest, stale / (_IDLE_PATIENCE if is_idle else 1))):
             before = contest.leader.description_length
             run.step()
-            stale = 0 if contest.leader.description_length < before - _IMPROVEMENT else stale + 1
-            is_calm = (
-                is_noisy and not is_idle and stale >= _PATIENCE_WITH_NOISE and run.steps >= _LEAST_STEPS_WITH_NOISE
-            )
-            if is_calm or run.steps >= (budget.steps or math.inf) or time.monotonic() > deadline or should_stop():
-                break
+            steps, stale = steps + 1, 0 if contest.leader.description_length < before - _IMPROVEMENT else stale + 1
+            is_calm = is_noisy and not is_idle and stale >= _PATIENCE_WITH_NOISE and steps >= _LEAST_STEPS_WITH_NOISE
+            is_over = is_calm or steps >= (budget.steps or math.inf) or time.monotonic() > deadline or should_stop()
+            if (steps in _REVIEWS or (is_over and steps < _REVIEWS[0])) and (reviewed := _reviewed(contest)):
+                contest, candidates = reviewed, candidates + run.candidates
+                run = Search(contest, rng, run.whole.depth, is_noisy)
         settled = _is_finished(contest, stale / _IDLE_PATIENCE) or (is_noisy and stale >= _SETTLED_WITH_NOISE)
+        seen = np.isin(data.point_keys, np.frombuffer(previous.point_keys, np.int32)).mean()
         return Population(
-            *report(contest, data),
-            formulas=tuple(contest.formulas(_RETAINED)),
-            candidates=run.candidates,
+            *report(contest, least_squares_rivals(contest)),
+            formulas=tuple(contest.outward(contest.formulas(_RETAINED))),
+            candidates=candidates + run.candidates,
             settled=settled,
             forecasts=previous.forecasts_with(data),
             point_keys=data.point_keys.astype(np.int32).tobytes(),
             digest=data.digest,
             depth=run.whole.depth,
             stale_steps=stale,
+            effort=float(seen * previous.effort + steps),
         )
 
 
@@ -89,12 +92,12 @@ def merge(data: Data, populations: Sequence[Population], settings: Settings) -> 
         return populations[0]
     with np.errstate(all="ignore"):
         contest = _resumed(data, populations, settings)
-        models, front = report(contest, data)
+        models, front = report(contest, least_squares_rivals(contest))
     return dataclasses.replace(
         populations[0],
         models=models,
         front=front,
-        formulas=tuple(contest.formulas(_RETAINED)),
+        formulas=tuple(contest.outward(contest.formulas(_RETAINED))),
         candidates=sum(each.candidates for each in populations),
         settled=any(each.settled for each in populations),
         depth=max(each.depth for each in populations),
@@ -112,19 +115,37 @@ def warm_up() -> None:
 
 
 def _is_finished(contest: Contest, stale_steps: float) -> bool:
-    return len(contest.data) < LEAST_ROWS or (contest.is_won and stale_steps >= contest.leader.formula.size - _SHORT)
+    return len(contest.data) < LEAST_LABELS or (contest.is_won and stale_steps >= contest.leader.formula.size - _SHORT)
+
+
+def _is_noisy(contest: Contest) -> bool:
+    leaders = contest.outward_models([contest.leader])
+    return any(repeatability(contest.sample, leader).explains_residuals for leader in leaders)
 
 
 def _resumed(data: Data, populations: Sequence[Population], settings: Settings) -> Contest:
     leaders = [model for each in populations for model in each.models]
-    contest = Contest(data, settings, leaders[0].noise if leaders else None)
-    contest.offer(model.formula for model in leaders)
+    noise = leaders[0].noise if leaders else None
+    contest = Contest(data, settings, noise, noise.shared.sharing if noise and noise.shared else None)
+    contest.offer(contest.origins.inward(model.formula) for model in leaders)
     contest.offer(form for guess in settings.guesses for form in _starts(guess, contest))
     contest.update_leader()
     if not contest.is_won:
-        contest.offer(formula for each in populations for formula in each.formulas)
+        contest.offer(contest.origins.inward(formula) for each in populations for formula in each.formulas)
         contest.update_leader()
-    return contest
+    return (_reviewed(contest) if leaders else None) or contest
+
+
+def _reviewed(contest: Contest) -> Contest | None:
+    """The contest begun again under another observation model, if its best formulas call for one."""
+    sharing, given = likeliest_sharing(contest), ~np.isnan(contest.data.sigmas)
+    if contest.is_won or (sharing == contest.sharing and given.all() == given.any()):
+        return None
+    fresh = Contest(contest.whole, contest.settings, contest.leader.noise, sharing)
+    fresh.offer([contest.leader.formula, *(model.formula for model in contest.parametrised.values())])
+    fresh.offer(contest.formulas(_RETAINED))
+    fresh.update_leader()
+    return fresh
 
 
 def _starts(guess: Formula, contest: Contest) -> list[Formula]:
@@ -134,6 +155,6 @@ def _starts(guess: Formula, contest: Contest) -> list[Formula]:
     sizes, shape = sizes[sizes > 0], (60 * bool(guess.constants), len(guess.constants))
     draws = rng.choice(sizes, shape) ** rng.choice([-1, 0, 1], shape) * rng.lognormal(0, 1, shape)
     starts = [guess, *map(guess.with_constants, draws * rng.choice([1, 1, 1, -1], shape))]
-    if guess.size + 2 <= op.MAX_LENGTH:
+    if guess.size + 2 <= op.MAX_LENGTH and not guess.parameters:
         starts.append(simplified(Formula.from_tree(apply(op.MULTIPLY, constant(1), guess.tree))))
     return starts

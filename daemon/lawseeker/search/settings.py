@@ -1,14 +1,17 @@
 """What a search may use, and how much work it may do."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import get_args
+from dataclasses import dataclass, replace
+from typing import Self, get_args
 
-from lawseeker.fitting.problem import MAX_CONSTANTS
+from lawseeker.fitting.priors import Priors
 from lawseeker.formula import operators as op
 from lawseeker.formula.formula import Formula
+from lawseeker.formula.parameters import MAX_CONSTANTS
 from lawseeker.formula.tree import Node
 from lawseeker.search.options import Inheritance, Proposer, Tuning
+
+_PRIORS = Priors()
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,7 @@ class Settings:
     inheritance: Inheritance = "lamarck"
     guesses: tuple[Formula, ...] = ()  # the user's own, which compete on the same score
     groups: tuple[Formula, ...] = ()  # dimensionless products of the variables, offered as atoms
+    priors: Priors = _PRIORS
 
     def __post_init__(self) -> None:
         if not self.proposers:
@@ -28,6 +32,11 @@ class Settings:
         _check_choices("proposer", self.proposers, get_args(Proposer))
         _check_choices("tuning", [self.tuning], get_args(Tuning))
         _check_choices("inheritance", [self.inheritance], get_args(Inheritance))
+
+    def for_variables(self, names: Iterable[str]) -> Self:
+        """Without the functions that variables of these names hide, such as `abs`."""
+        hidden = {op.FUNCTIONS.get(name) for name in names}
+        return replace(self, operators=tuple(code for code in self.operators if code not in hidden) or (op.MULTIPLY,))
 
     def permits(self, formula: Formula) -> bool:
         """Whether the formula keeps to the operators.

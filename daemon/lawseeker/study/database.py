@@ -11,7 +11,7 @@ import msgspec
 from lawseeker_client.errors import StorageFailed
 
 FILE_NAME = "lawseeker.sqlite"
-FORMAT = 1
+FORMAT = 2
 _APPLICATION_ID = int.from_bytes(b"LawS")
 
 
@@ -24,23 +24,23 @@ def storage_errors(doing: str, advice: str = "") -> Iterator[None]:
 
 
 def connect(path: Path) -> sqlite3.Connection:
-    """Open or create the store. A commit on the connection survives a loss of power."""
+    """Open, upgrade or create the store. A commit on the connection survives a loss of power."""
     with storage_errors(f"open the store {path}"), contextlib.ExitStack() as on_failure:
         path.touch(0o600)  # SQLite gives its log the same mode
         connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
         on_failure.callback(connection.close)
         is_new = connection.execute("SELECT count(*) FROM sqlite_master").fetchone() == (0,)
-        if not is_new:
-            _check_format(connection, path)
+        found = FORMAT if is_new else _format_of(connection, path)
         if connection.execute("PRAGMA journal_mode = WAL").fetchone() != ("wal",):
             raise StorageFailed(f"{path} cannot have a write-ahead log: keep the data on a local disk")
         connection.executescript(
             "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 8000000"
         )
-        if is_new:
-            schema = resources.files("lawseeker.study").joinpath("schema.sql").read_text()
+        scripts = ["schema.sql"] if is_new else [f"upgrade_to_{step + 1}.sql" for step in range(found, FORMAT)]
+        if scripts:
+            changes = "".join(resources.files("lawseeker.study").joinpath(name).read_text() for name in scripts)
             marks = f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {FORMAT};"
-            connection.executescript(f"BEGIN; {schema} {marks} COMMIT;")
+            connection.executescript(f"BEGIN; {changes} {marks} COMMIT;")
         on_failure.pop_all()
     return connection
 
@@ -59,9 +59,10 @@ def backup(data_folder: Path, target: Path) -> None:
         on_failure.pop_all()
 
 
-def _check_format(connection: sqlite3.Connection, path: Path) -> None:
+def _format_of(connection: sqlite3.Connection, path: Path) -> int:
     if connection.execute("PRAGMA application_id").fetchone() != (_APPLICATION_ID,):
         raise StorageFailed(f"{path} is not a Lawseeker store: choose another data folder")
     (found,) = connection.execute("PRAGMA user_version").fetchone()
     if found > FORMAT:
         raise StorageFailed(f"{path} has format {found}, and this Lawseeker reads up to {FORMAT}: upgrade it")
+    return int(found)

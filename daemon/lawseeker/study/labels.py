@@ -1,6 +1,5 @@
 """The rules for telling, correcting and withdrawing labels. Each function returns the ids of its trials."""
 
-import time
 from collections.abc import Collection, Iterator, Sequence
 from typing import Annotated, Literal
 
@@ -45,7 +44,7 @@ def tell(ledger: Ledger, label: Label) -> int:
         raise BadRequest("there is no label to record: give a value, or fail the trial")
     new = _revised(ledger, old, label, {output: value for output, value in values.items() if value is not None})
     if old.state != "labelled":
-        new = replace(new, state="labelled", told_at=time.time(), told_stamp=ledger.store.stamp(), expires_at=None)
+        new = replace(new, state="labelled", told_at=ledger.began, told_stamp=ledger.store.stamp(), expires_at=None)
     for kind, before, after in (("", old.values, new.values), ("the sigma of ", old.sigmas, new.sigmas)):
         _refuse_overwriting(old, kind, before, after)
     if old.state == "labelled":

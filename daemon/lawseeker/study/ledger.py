@@ -18,6 +18,7 @@ class Ledger:
     def __init__(self, store: Store, header: Header) -> None:
         self.store = store
         self.header = header
+        self.began = time.time()  # labels that are told together have one time, by which they are known as a batch
         self.new_header: Header | None = None
         self.saved: list[tuple[str, Record]] = []  # each with its action
         self._latest: dict[int, Record] = {}

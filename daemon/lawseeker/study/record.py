@@ -34,8 +34,9 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
     @property
     def evidence(self) -> tuple[object, ...]:
-        """All of it that bears on formulas or a verdict. An infeasible point limits where a formula must hold."""
-        return (self.point, self.values, self.sigmas) if self.state in ("labelled", "infeasible") else ()
+        """All of it that bears on formulas or a verdict. A failure may limit where a formula must hold."""
+        counts = self.state in ("labelled", "infeasible", "failed")
+        return (self.state, self.point, self.values, self.sigmas) if counts else ()
 
     @property
     def surprising(self) -> bool:

@@ -1,4 +1,4 @@
--- Format 1. Definitions and records are JSON, so that any SQLite tool can read the labels.
+-- Format 2. Definitions and records are JSON, so that any SQLite tool can read the labels.
 
 CREATE TABLE studies (
     id INTEGER PRIMARY KEY,
@@ -6,7 +6,8 @@ CREATE TABLE studies (
     state TEXT NOT NULL,
     original TEXT NOT NULL,       -- the definition that it was created with
     definition TEXT NOT NULL,
-    stamp INTEGER NOT NULL        -- of the latest change to the definition that the search must hear of
+    stamp INTEGER NOT NULL,       -- of the latest change to the definition that the search must hear of
+    former TEXT NOT NULL          -- a list of its latest earlier definitions that had other bounds or constraints
 );
 
 CREATE TABLE trials (

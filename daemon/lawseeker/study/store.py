@@ -17,7 +17,9 @@ from lawseeker_client.results import StudyState, Told, TrialState
 Item = TypeVar("Item")
 
 _ROWS_AT_ONCE = 50  # SQLite keeps a compiled statement for each number up to this
+_FORMER = 8
 
+_read_former = msgspec.json.Decoder(tuple[Definition, ...]).decode
 _read_record = msgspec.json.Decoder(Record).decode
 _read_definition = msgspec.json.Decoder(Definition).decode
 
@@ -31,6 +33,14 @@ class Header(NamedTuple):
     original: Definition
     definition: Definition
     stamp: int
+    former: tuple[Definition, ...] = ()  # the latest earlier definitions that had other bounds or constraints
+
+    def redefined(self, definition: Definition) -> "Header":
+        old = self.definition
+        is_same_space = (old.variables, old.constraints) == (definition.variables, definition.constraints)
+        return self._replace(
+            definition=definition, former=self.former if is_same_space else (*self.former, old)[-_FORMER:]
+        )
 
 
 class Selection(NamedTuple):
@@ -80,22 +90,24 @@ class Store:
             raise
 
     def headers(self) -> list[Header]:
-        rows = self._run("SELECT id, name, state, original, definition, stamp FROM studies ORDER BY id")
+        rows = self._run("SELECT id, name, state, original, definition, stamp, former FROM studies ORDER BY id")
         return [
-            Header(*row)._replace(original=_read_definition(row[3]), definition=_read_definition(row[4]))
+            Header(*row)._replace(
+                original=_read_definition(row[3]), definition=_read_definition(row[4]), former=_read_former(row[6])
+            )
             for row in rows
         ]
 
     def add_study(self, name: str, definition: Definition) -> Header:
         text = _json(definition)
-        cursor = self._run("INSERT INTO studies VALUES (NULL, ?, 'active', ?, ?, 0)", (name, text, text))
+        cursor = self._run("INSERT INTO studies VALUES (NULL, ?, 'active', ?, ?, 0, '[]')", (name, text, text))
         assert cursor.lastrowid is not None
         return Header(cursor.lastrowid, name, "active", definition, definition, 0)
 
     def save_header(self, header: Header) -> None:
         self._run(
-            "UPDATE studies SET state = ?, definition = ?, stamp = ? WHERE id = ?",
-            (header.state, _json(header.definition), header.stamp, header.id),
+            "UPDATE studies SET state = ?, definition = ?, stamp = ?, former = ? WHERE id = ?",
+            (header.state, _json(header.definition), header.stamp, _json(header.former), header.id),
         )
 
     def record(self, study: int, trial: int) -> Record | None:

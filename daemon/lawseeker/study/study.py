@@ -39,7 +39,7 @@ class Study:
         return self.findings.version == self.version
 
     def snapshot(self) -> Snapshot:
-        return Snapshot(self.header.definition, bytes(self.table), self.findings.populations)
+        return Snapshot(self.header.definition, bytes(self.table), self.findings.populations, self.header.former)
 
     def take_header(self, header: Header) -> None:
         self.header = header
@@ -56,7 +56,7 @@ class Study:
         for record in records:
             if record.id > len(self.table):
                 self._note_new_point(record)
-            if record.state == "infeasible":
+            if record.state in ("infeasible", "failed"):
                 self._spoil_plan()
             self.table.put(record)
             self.version = max(self.version, record.label_stamp)

@@ -11,7 +11,7 @@ from lawseeker.study.record import Record
 from lawseeker_client.results import TrialState
 
 STATES: tuple[TrialState, ...] = get_args(TrialState)
-STATE, TOLD_STAMP = range(2)
+STATE, TOLD_STAMP, TOLD_AT = range(3)
 
 
 class Columns(NamedTuple):
@@ -25,7 +25,7 @@ class Columns(NamedTuple):
     @classmethod
     def of(cls, definition: Definition) -> Self:
         variables, outputs = len(definition.variables), len(definition.outputs)
-        edges = itertools.accumulate((variables, variables, outputs, outputs), initial=TOLD_STAMP + 1)
+        edges = itertools.accumulate((variables, variables, outputs, outputs), initial=TOLD_AT + 1)
         return cls(*itertools.starmap(slice, itertools.pairwise(edges)))
 
     @property
@@ -39,6 +39,7 @@ class Snapshot(NamedTuple):
     definition: Definition
     table: bytes  # row i is trial i + 1
     populations: dict[str, bytes]  # the checkpoint of each output that has one
+    former: tuple[Definition, ...] = ()
 
 
 class Table:
@@ -67,7 +68,7 @@ class Table:
             self._label_stamps[record.id - 1] = record.label_stamp
         else:
             self._label_stamps.append(record.label_stamp)
-        row: list[float] = [STATES.index(record.state), record.told_stamp]
+        row: list[float] = [STATES.index(record.state), record.told_stamp, record.told_at or math.nan]
         row += [given.get(name, math.nan) for given in (record.point, record.as_asked) for name in self._variables]
         row += [given.get(name, math.nan) for given in (record.values, record.sigmas) for name in self._outputs]
         self._cells[start : start + len(row)] = array("d", row)

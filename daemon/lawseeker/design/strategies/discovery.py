@@ -1,28 +1,25 @@
-"""The default way to find a law: measure where the rivals are in doubt, and away from what is measured."""
+"""The default way to find a law: measure where the law is uncertain, and away from what is measured."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 import numpy as np
 
+from lawseeker.design.covariance import PredictiveCovariance
 from lawseeker.design.diversity import Coverage, leverages
-from lawseeker.design.doubt import Doubt
-from lawseeker.design.errands import errands
-from lawseeker.design.frontier import Frontier
+from lawseeker.design.frontier import advance
 from lawseeker.design.strategies.strategy import Strategy, greedily
+from lawseeker.fitting.data import LEAST_LABELS
 from lawseeker.formula.arrays import Floats
 
-_CURIOSITY = 0.1  # doubt, as a variance in units of the noise, that no agreement among the rivals removes
+_CURIOSITY = 0.1  # a variance, in units of the noise, that no agreement among the rivals removes
 _ROOM_POWERS = (0.15, 0.6)
-_EARLY_POINTS, _EARLY_ROOM_POWER = 5, 0.1  # and no more than two points for each variable
-_INTERIOR = 0.02  # what a point is worth that pushes no frontier
-_UNEXPLORED = 0.2  # a little less than a verdict tolerates, since that is judged on other points
-_LEAST_LABELS = 3  # before that there is no search, and the only model is a constant
-_SPARE_LABELS = 4  # beyond the leader's constants, from which a verdict is in sight
+_EARLY_POINTS = 5  # and no more than two points for each variable
+_AIMED_ROOM_POWER = 0.1  # while points have an aim beyond filling the space
+_AIMLESS = 0.02  # what a point is worth that pushes no frontier, or lies in no region that needs a label
 
 
 class Discovery(Strategy):
-    """Without models, or with an exact leader, there is no doubt to follow, and the points fill the space."""
+    """Without models, or with an exact leader, there is no uncertainty to follow, and the points fill the space."""
 
     draws = 1500
     edges = 0.6
@@ -37,7 +34,7 @@ class Discovery(Strategy):
             survey.take(index)
 
     def propose(self, count: int) -> Floats:
-        return filled(errands(self.situation), count, self)
+        return filled(self.situation.follow_up_points(), count, self)
 
 
 def filled(first: Floats, count: int, chooser: Strategy) -> Floats:
@@ -54,37 +51,39 @@ class _Survey:
 
     def __init__(self, strategy: Strategy, points: Floats) -> None:
         situation, unit = strategy.situation, strategy.space.to_unit(points)
-        rivals = [output.models for output in situation.outputs if output.models and len(output.data) >= _LEAST_LABELS]
-        self._doubts = [Doubt(models, points, situation.pending) for models in rivals if not models[0].exact]
+        rivals = [output.models for output in situation.outputs if output.models and len(output.data) >= LEAST_LABELS]
+        uncertain = [models for models in rivals if not models[0].exact]
+        self._covariances = [PredictiveCovariance(models, points, situation.pending) for models in uncertain]
         self._unit, self._landmarks = unit, strategy.landmarks
         self._coverage = Coverage(unit, strategy.landmarks)
-        self._nears_verdict = any(leader.exact or leader.freedom >= _SPARE_LABELS for leader, *_ in rivals)
         self._awaited = len(situation.pending)
         self._is_early = len(situation.taken) < min(_EARLY_POINTS, 2 * len(strategy.space.free))
-
-    @cached_property
-    def _frontier(self) -> Frontier:
-        return Frontier(self._unit, self._landmarks)
+        self._weights, self._served = np.zeros(0), np.zeros((0, len(points)))  # of the regions that verdicts wait for
+        for readiness in situation.readiness:
+            weights, served = readiness.regions_to_label(np.vstack([situation.pending, points]))
+            is_open = served[:, : self._awaited].sum(axis=1) == 0
+            self._weights = np.r_[self._weights, weights[is_open]]
+            self._served = np.vstack([self._served, served[is_open, self._awaited :]])
 
     def worth(self) -> Floats:
         worth = room = self._coverage.distance * (self._coverage.gap + 1e-3)
-        if self._doubts:
+        settling = self._weights @ self._served
+        if self._covariances:
             # Room counts for more with each label that is awaited, since other rivals may lead once they are in.
             worth = room ** np.interp(self._awaited, [0, 8], _ROOM_POWERS)
-            worth *= sum(np.sqrt(doubt.stakes * (_CURIOSITY + doubt.variance)) for doubt in self._doubts)
+            worth *= sum(np.sqrt(each.stakes * (_CURIOSITY + each.variance)) for each in self._covariances)
+        elif settling.any():
+            worth = room**_AIMED_ROOM_POWER
         elif not self._awaited and self._is_early:
-            # An exact law converges on a few lone points, so these go where it is most likely to fail.
-            worth = leverages(self._unit, self._landmarks) * room**_EARLY_ROOM_POWER
-            worth *= _INTERIOR + self._frontier.advance()
-        # Doubt alone would keep to the end of the space where the labels are large.
-        if self._nears_verdict and (unexplored := self._frontier.unexplored(_UNEXPLORED)).any():
-            worth *= _INTERIOR + self._frontier.advance(unexplored)
-        return worth
+            # An exact law is found from a few lone points, so these go where it is most likely to fail.
+            worth = leverages(self._unit, self._landmarks) * room**_AIMED_ROOM_POWER
+            worth *= _AIMLESS + advance(self._unit, self._landmarks)
+        return worth * (_AIMLESS + settling / settling.max()) if settling.any() else worth
 
     def take(self, index: int) -> None:
         self._awaited += 1
         self._coverage.take(index)
-        for doubt in self._doubts:
-            doubt.take(index)
-        if self._nears_verdict and self._frontier.unexplored(_UNEXPLORED).any():
-            self._frontier.take(index)
+        for covariance in self._covariances:
+            covariance.take(index)
+        is_open = self._served[:, index] == 0
+        self._weights, self._served = self._weights[is_open], self._served[is_open]

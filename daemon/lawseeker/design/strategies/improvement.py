@@ -8,7 +8,6 @@ import numpy as np
 from numpy.random import Generator
 
 from lawseeker.design.climbing import climb
-from lawseeker.design.errands import errands
 from lawseeker.design.sampling import sample
 from lawseeker.design.situation import Situation
 from lawseeker.design.space import Space
@@ -84,7 +83,7 @@ class Improvement(Strategy):
         starts = np.vstack([candidates, near_best[self.space.allows(near_best)]])
         points = self.open(climb(self.space, height, starts, self.rng, rounds=10)[0])
         chosen = points[list(islice(self._promising(points), count))]
-        first = np.vstack([errands(self.situation, suspects_only=len(chosen) > 0), chosen])
+        first = np.vstack([self.situation.follow_up_points(suspects_only=len(chosen) > 0), chosen])
         return filled(first, count, self)
 
     def _preference(self, points: Floats) -> Floats:

@@ -86,5 +86,6 @@ class Strategy(ABC):
 
     @cached_property
     def landmarks(self) -> Floats:
-        """The taken points on the unit scale."""
-        return self.space.to_unit(thin(self.situation.taken, _LANDMARKS, self.rng))
+        """The points to keep away from, on the unit scale."""
+        points = np.vstack([self.situation.labelled, self.situation.avoided, self.situation.pending])
+        return self.space.to_unit(thin(points, _LANDMARKS, self.rng))

@@ -20,10 +20,13 @@ _MACROS = r"""
     (FP|HUGE|MATH)(_[A-Z][A-Z\d]*)+ S?NAN[FL]? INFINITY MAXFLOAT math_errhandling
     HUGE DOMAIN SING (OVER|UNDER)FLOW [TP]LOSS linux unix i386 I complex EOF NULL errno std(in|out|err)
 """
-_RESERVED = re.compile("|".join([*_KEYWORDS.split(), *_MACROS.split(), *op.FUNCTIONS, "pow"]))
+_FUNCTIONS = [op.spelling(code, "c") for code in op.FUNCTIONS.values()]
+_RESERVED = re.compile("|".join([*_KEYWORDS.split(), *_MACROS.split(), *_FUNCTIONS, "pow"]))
 
 
 class _C(Notation):
+    language = "c"
+
     def magnitude(self, leaf: Node) -> Term:
         return Term(repr(abs(leaf.value)))  # never an integer, or 1/2 would be zero
 

@@ -48,11 +48,11 @@ def distinct_names(names: Sequence[str], spell: Callable[[str], str], reserved: 
     return chosen
 
 
-def python_names(names: Sequence[str], module: str) -> list[str]:
-    """Names for Python code that imports `module`."""
+def python_names(names: Sequence[str], *modules: str) -> list[str]:
+    """Names for Python code that imports `modules`."""
 
     def spell(name: str) -> str:
         # Python reads names in this form, so that to it µ and μ are one.
         return unicodedata.normalize("NFKC", name) if name.isidentifier() else ascii_name(name)
 
-    return distinct_names(names, spell, {*keyword.kwlist, "__debug__", module}.__contains__)
+    return distinct_names(names, spell, {*keyword.kwlist, "__debug__", *modules}.__contains__)

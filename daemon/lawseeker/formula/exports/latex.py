@@ -3,13 +3,12 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from lawseeker.formula import operators as op
 from lawseeker.formula.exports.identifiers import greek_name
 from lawseeker.formula.formula import Formula
 from lawseeker.formula.notation import ATOM, POWER, PRODUCT, Notation, Term
-from lawseeker.formula.printer import rounded
+from lawseeker.formula.printer import shortest
 from lawseeker.formula.tree import Node
 
 _GREEK = re.compile(
@@ -17,13 +16,11 @@ _GREEK = re.compile(
     "|Gamma|Delta|Theta|Lambda|Xi|Pi|Sigma|Upsilon|Phi|Psi|Omega"
 )
 _SUBSCRIPTED = re.compile(r"([^_]+)_([^_]+)|([^_\d]+)(\d+)")
-_FUNCTIONS = {"log": "ln", "asin": "arcsin", "acos": "arccos", "atan": "arctan"}
 
 
-def to_latex(formula: Formula, names: Sequence[str], errors: Sequence[float] = ()) -> str:
-    """The expression for people: each free constant has the digits that its standard error supports."""
-    errors = errors or [0.0] * len(formula.constants)
-    return _Latex(latex_symbols(names), errors).write(formula)
+def to_latex(formula: Formula, names: Sequence[str]) -> str:
+    """The expression, with its numbers as they are. A model's `printed` formula has them rounded."""
+    return _Latex(latex_symbols(names)).write(formula)
 
 
 def latex_source(formula: Formula, names: Sequence[str], output: str) -> str:
@@ -68,26 +65,22 @@ def _escaped(text: str) -> str:
 
 
 class _Latex(Notation):
+    language = "latex"
     brackets = (r"\left(", r"\right)")
 
-    def __init__(self, symbols: Sequence[str], errors: Iterable[float] | None = None) -> None:
-        """With the errors of the free constants, numbers are rounded."""
+    def __init__(self, symbols: Sequence[str]) -> None:
         super().__init__(symbols)
         self.pi = None if r"\pi" in symbols else r"\pi"
-        self._errors = None if errors is None else iter(errors)
 
     def magnitude(self, leaf: Node) -> Term:
-        if self._errors is None:
-            digits = super().magnitude(leaf).text
-        else:
-            digits = rounded(abs(leaf.value), next(self._errors) if leaf.code == op.CONSTANT else 0.0)
-        mantissa, _, exponent = digits.partition("e")
-        return Term(rf"{mantissa} \times 10^{{{int(exponent)}}}", PRODUCT) if exponent else Term(mantissa)
+        mantissa, _, exponent = shortest(abs(leaf.value)).partition("e")
+        return Term(rf"{mantissa} \times 10^{{{exponent}}}", PRODUCT) if exponent else Term(mantissa)
 
     def call(self, function: str, argument: Term) -> Term:
-        if function == "sqrt":
-            return Term(rf"\sqrt{{{self.operand(argument)}}}", POWER)
-        return Term("\\" + _FUNCTIONS.get(function, function) + self.operand(argument).join(self.brackets), POWER)
+        inside = self.operand(argument)
+        if function == "|":
+            return Term(rf"\left|{inside}\right|")
+        return Term(function + inside.join("{}" if function == r"\sqrt" else self.brackets), POWER)
 
     def product(self, left: Term, right: Term) -> Term:
         second = self.operand(right, PRODUCT)

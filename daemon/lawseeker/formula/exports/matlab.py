@@ -14,10 +14,12 @@ _KEYWORDS = """
     end(arguments|classdef|enumeration|events|for|function|if|methods|parfor|properties|spmd|switch|while)
     end_try_catch end_unwind_protect
 """
-_RESERVED = re.compile("|".join([*_KEYWORDS.split(), *op.FUNCTIONS, "pi"]))
+_FUNCTIONS = [op.spelling(code, "matlab") for code in op.FUNCTIONS.values()]
+_RESERVED = re.compile("|".join([*_KEYWORDS.split(), *_FUNCTIONS, "pi"]))
 
 
 class _Matlab(Notation):
+    language = "matlab"
     times, over, to_the = " .* ", " ./ ", ".^"
     pi = "pi"
 

@@ -10,15 +10,13 @@ _CELLS = [f"{first}{second}2" for first in ("", *ascii_uppercase) for second in 
 
 
 class _Spreadsheet(Notation):
+    language = "spreadsheet"
     to_the = "^"
     pi = "PI()"
 
     def negated(self, term: Term) -> str:
         # A spreadsheet reads -x^2 as (-x)^2.
         return f"-({term.text})" if "^" in term.text else super().negated(term)
-
-    def call(self, function: str, argument: Term) -> Term:
-        return super().call("LN" if function == "log" else function.upper(), argument)  # LOG is to base ten
 
 
 def spreadsheet_source(formula: Formula, names: Sequence[str], output: str) -> str:

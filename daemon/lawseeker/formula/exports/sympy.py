@@ -1,7 +1,6 @@
 """A SymPy expression, built from the tree because `sympify` would evaluate text and capture names such as E and I."""
 
 import math
-import operator
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
@@ -13,15 +12,6 @@ from lawseeker.formula.notation import Notation, Term
 from lawseeker.formula.tree import Node
 
 _LARGEST_NUMERATOR, _LARGEST_DENOMINATOR = 10**6, 9
-_ARITHMETIC: dict[int, Any] = {
-    op.ADD: operator.add,
-    op.SUBTRACT: operator.sub,
-    op.MULTIPLY: operator.mul,
-    op.DIVIDE: operator.truediv,
-    op.POWER: operator.pow,
-    op.SQUARE: lambda base: base**2,
-    op.RECIPROCAL: lambda base: 1 / base,
-}
 
 
 def to_sympy(formula: Formula, names: Sequence[str]) -> Any:
@@ -32,8 +22,12 @@ def to_sympy(formula: Formula, names: Sequence[str]) -> Any:
         if node.code >= op.VARIABLE:
             return sympy.Symbol(names[node.code - op.VARIABLE])
         if not node.is_numeric:
-            function = _ARITHMETIC.get(node.code) or getattr(sympy, op.NAMES[node.code])
-            return function(*map(build, node.children))
+            entry, arguments = op.TABLE[node.code], [build(child) for child in node.children]
+            if entry.spellings:
+                return getattr(sympy, entry.spellings.sympy)(*arguments)
+            if entry.power:
+                return sympy.Pow(*arguments, sympy.Rational(entry.power))
+            return sympy.Pow(*arguments) if node.code == op.POWER else entry.value(*arguments)
         if (fraction := _simple_fraction(node)) is not None:
             return sympy.Rational(fraction)
         return sympy.pi if node.code == op.NUMBER and node.value == math.pi else sympy.Float(node.value)
@@ -42,6 +36,7 @@ def to_sympy(formula: Formula, names: Sequence[str]) -> Any:
 
 
 class _SymPy(Notation):
+    language = "sympy"
     pi = "sympy.pi"
 
     def magnitude(self, leaf: Node) -> Term:

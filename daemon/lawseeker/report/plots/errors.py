@@ -7,7 +7,7 @@ from itertools import groupby
 import numpy as np
 
 from lawseeker.formula.arrays import Floats
-from lawseeker.formula.printer import to_text
+from lawseeker.formula.printer import to_python
 from lawseeker.report.axes import Axis
 from lawseeker.report.chart import Chart
 from lawseeker.report.numerals import number
@@ -22,7 +22,7 @@ def error_against_size(result: Result, names: Sequence[str]) -> Chart:
     models = [*result.front, *result.models]
     sizes = np.array([model.formula.size for model in models])
     axis, errors = _error_axis(result, [model.rmse for model in models])
-    tips = [f"{to_text(each.formula, names, each.errors)}\nRMS error {number(each.rmse, 3)}" for each in models]
+    tips = [f"{to_python(each.printed, names)}\nRMS error {number(each.rmse, 3)}" for each in models]
     chart = Chart(Axis.of(Quantity("size (nodes in the formula)", log=False), sizes, is_count=True), axis)
     front = len(result.front)
     chart.line(sizes[:front], errors[:front], "guide")

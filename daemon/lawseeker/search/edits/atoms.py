@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lawseeker.fitting.problem import MAX_CONSTANTS, Problem
+from lawseeker.fitting.problem import Problem
 from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Floats
 from lawseeker.formula.compiler import helper, kernel
 from lawseeker.formula.evaluator import CHUNK, Tape, aligned_zeros, backward, dot, evaluate, forward, new_tape
 from lawseeker.formula.formula import Formula
 from lawseeker.formula.lanes import WIDTH, fma, load, spread, store, total
+from lawseeker.formula.parameters import MAX_CONSTANTS
 from lawseeker.formula.program import Program
 from lawseeker.formula.rewriting import simplified
 from lawseeker.search.bank import Bank, Kind

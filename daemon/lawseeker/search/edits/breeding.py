@@ -7,14 +7,15 @@ import numpy as np
 
 from lawseeker.fitting.bison import Herd
 from lawseeker.fitting.bison_tuning import tune
-from lawseeker.fitting.problem import MAX_CONSTANTS
 from lawseeker.fitting.score import Scorer, appraise, weigh
 from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Codes, Floats, Ints
 from lawseeker.formula.compiler import helper, hot_kernel, inlined
+from lawseeker.formula.lanes import WIDTH, load, store
+from lawseeker.formula.parameters import MAX_CONSTANTS
 from lawseeker.formula.program import ARITY, Program, count_constants, subtree_start
 from lawseeker.formula.randomness import Stream, below, chance, scramble, uniform
-from lawseeker.search.archive import Archive, admit, weakest_slot
+from lawseeker.search.archive import Archive, admit, weakest_slot, weighting_at
 from lawseeker.search.edits import templates as slot
 from lawseeker.search.edits.atoms import Atoms, Parent, best_atom, study_parent
 from lawseeker.search.edits.surgery import Draft, extend, has_idle_operator, merge_constants, put
@@ -23,12 +24,19 @@ from lawseeker.search.edits.templates import Templates
 CHILDREN_PER_PARENT = 8
 _LONGEST_CHILD = 47
 _MOST_CONSTANTS = 9
-_PRUNE_SHARE = 0.15
+_PRUNE_SHARE = 0.3
 _SWAP_SHARE = 0.04
 _RETUNE_SHARE = 0.01
 _SHORT_SHARE = 0.35
 _ROOT_SHARE = 0.2
 _GUIDED_SHARE = 0.5
+_VARIABLE_SHARE = 0.5  # of the atoms that are drawn blindly
+_RESCALED_SHARE = 0.5  # of the operands that pruning keeps
+_MOVED_SHARE = 0.6  # of the constants, when all are tuned again
+_SHORT_SIZES, _SHORT_PLACES = (4.0, 20.0), (1.0, 12.0)  # from which a short parent's size limit and rank are drawn
+_SMALL, _OF_ORDER_ONE = (0.03, 3.0), (0.3, 6.0)
+_SHARPNESSES = (4.0, 400.0)  # of a peak, over the squared range
+_MOST_HALF_WAVES = 40
 _GROWTH_SLACK = 4.0  # nats that a longer child may lose to its parent: more would fill the archive with padding
 _HERD_ITERATIONS = 3
 
@@ -65,7 +73,7 @@ def _signed(stream: Stream, low: float, high: float) -> float:
 def _choose_parent(archive: Archive, ranked: Ints, stream: Stream) -> int:
     """By rank, often among the short formulas alone: a law may be one edit from a poor short one."""
     if chance(stream, _SHORT_SHARE):
-        longest, place = _log_uniform(stream, 4.0, 20.0), int(_log_uniform(stream, 1.0, 12.0))
+        longest, place = _log_uniform(stream, *_SHORT_SIZES), int(_log_uniform(stream, *_SHORT_PLACES))
         for index in ranked:
             place -= archive.sizes[index] <= longest
             if place == 0:
@@ -87,13 +95,14 @@ def _draw_starts(shop: Workshop, node: int, atom: int) -> None:
     low = high = value
     for other in range(rows):
         low, high = min(low, shop.atoms.values[atom, other]), max(high, shop.atoms.values[atom, other])
-    small = _signed(stream, 0.03, 3.0)
+    small = _signed(stream, *_SMALL)
     starts[0, slot.ONE], starts[0, slot.SMALL], starts[0, slot.SIZE] = 1.0, small, size
-    starts[0, slot.SHIFT], starts[0, slot.INNER] = small * size, _signed(stream, 0.3, 6.0) / size
+    starts[0, slot.SHIFT], starts[0, slot.INNER] = small * size, _signed(stream, *_OF_ORDER_ONE) / size
     starts[0, slot.INVERSE], starts[0, slot.OFFSET] = 1.0 / value, small * value
     starts[0, slot.RATE] = small / max(abs(value), abs(high if chance(stream, 0.5) else value))
     starts[0, slot.SLOPE] = small * size / value
-    sharpness, frequency = _log_uniform(stream, 4.0, 400.0) / (high - low) ** 2, math.pi * min(rows, 40) / (high - low)
+    sharpness = _log_uniform(stream, *_SHARPNESSES) / (high - low) ** 2
+    frequency = math.pi * min(rows, _MOST_HALF_WAVES) / (high - low)
     starts[1, slot.CENTRE], starts[2, slot.CENTRE] = low, high
     starts[1, slot.SHARPNESS], starts[2, slot.SHARPNESS] = 0.2 * sharpness, 3.0 * sharpness
     starts[1, slot.FREQUENCY], starts[2, slot.FREQUENCY] = 0.0, frequency * uniform(stream, 0.2, 1.0)
@@ -107,15 +116,15 @@ def _choose_atom(shop: Workshop, rank: int, node: int, effect: int) -> int:
     """Pick the edit's atom, by chance or by the residuals, and the first values of its constants."""
     stream, count = shop.stream, len(shop.atoms.values)
     variables = len(shop.scorer.problem.columns)
-    reach = int(_log_uniform(stream, variables, count + 1.0))
+    considered = int(_log_uniform(stream, variables, count + 1.0))
     if effect != slot.BLIND and chance(stream, _GUIDED_SHARE):
-        reach = min(4 * reach, count)
-        atom, step = best_atom(shop.atoms, reach, shop.scorer.problem, shop.parent, rank, node, effect)
+        considered = min(4 * considered, count)
+        atom, step = best_atom(shop.atoms, considered, shop.scorer.problem, shop.parent, rank, node, effect)
         _draw_starts(shop, node, atom)
         shop.starts[0, slot.SLOPE] = step
         shop.starts[0, slot.RATE] *= 0.1
         return atom
-    atom = below(stream, variables if chance(stream, 0.5) else reach)
+    atom = below(stream, variables if chance(stream, _VARIABLE_SHARE) else considered)
     _draw_starts(shop, node, atom)
     return atom
 
@@ -157,7 +166,7 @@ def _prune(shop: Workshop, parent: Program, node: int) -> int:
         kept = subtree_start(parent.codes, kept) - 1
     size = extend(shop.draft, 0, parent, 0, subtree_start(parent.codes, node))
     size = extend(shop.draft, size, parent, subtree_start(parent.codes, kept), kept + 1)
-    if chance(shop.stream, 0.5):
+    if chance(shop.stream, _RESCALED_SHARE):
         values, row = shop.parent.tape.values, below(shop.stream, min(shop.scorer.problem.rows, 8))
         size = put(shop.draft, size, op.CONSTANT, values[node, row] / values[kept, row], -1)
         size = put(shop.draft, size, op.MULTIPLY, 0.0, -1)
@@ -194,8 +203,8 @@ def _run_herd(shop: Workshop, size: int, everywhere: bool) -> None:
     for node in range(size):
         if draft.codes[node] == op.CONSTANT and count < MAX_CONSTANTS:
             which, value = draft.slots[node], draft.values[node]
-            reach = 2.0 * abs(value) if everywhere and chance(shop.stream, 0.6) else 0.0
-            boxes[0, count], boxes[1, count] = value - reach, value + reach
+            radius = 2.0 * abs(value) if everywhere and chance(shop.stream, _MOVED_SHARE) else 0.0
+            boxes[0, count], boxes[1, count] = value - radius, value + radius
             if which >= slot.CENTRE:
                 boxes[0, count], boxes[1, count], wanted = shop.starts[1, which], shop.starts[2, which], True
             count += 1
@@ -230,7 +239,7 @@ def _conceive(shop: Workshop, parent: Program, rank: int, donor: Program, tried:
         size = extend(draft, 0, parent, 0, len(parent.codes))
     elif draw < _SWAP_SHARE:
         size = _swap(shop, parent, node)
-    elif draw < _SWAP_SHARE + 2 * _PRUNE_SHARE and ARITY[parent.codes[node]]:
+    elif draw < _SWAP_SHARE + _PRUNE_SHARE and ARITY[parent.codes[node]]:
         size = _prune(shop, parent, node)
     else:
         size = _apply_template(shop, parent, rank, node, donor)
@@ -248,6 +257,13 @@ def _conceive(shop: Workshop, parent: Program, rank: int, donor: Program, tried:
     return size if retunes or _is_worth_trying(child, tried, stream) else 0
 
 
+@inlined
+def _copy_weights(source: Floats, target: Floats) -> None:
+    for line in range(len(source)):
+        for at in range(0, source.shape[1], WIDTH):
+            store(target, line, at, load(source, line, at))
+
+
 @hot_kernel
 def breed(archive: Archive, ranked: Ints, tried: Codes, shop: Workshop, parents: int) -> int:
     """Edit `parents` of the archive's formulas, drawn from the slots in `ranked`. Return the number of children."""
@@ -261,13 +277,11 @@ def breed(archive: Archive, ranked: Ints, tried: Codes, shop: Workshop, parents:
         size = archive.sizes[chosen]
         extend(shop.original, 0, _program(archive.codes, archive.values, archive.sizes, chosen), 0, size)
         parent = Program(shop.original.codes[:size], shop.original.values[:size])
-        weigh(parent, scorer, archive.kinds[chosen], archive.cutoffs[chosen])
-        for row in range(scorer.problem.rows):
-            shop.weights[row] = weights[0, row]
+        weigh(parent, scorer, weighting_at(archive, chosen))
+        _copy_weights(weights, shop.weights)
         rank = study_parent(parent, scorer.problem, shop.parent)
         for _ in range(CHILDREN_PER_PARENT):
-            for row in range(scorer.problem.rows):
-                weights[0, row] = shop.weights[row]
+            _copy_weights(shop.weights, weights)
             donor = _program(archive.codes, archive.values, archive.sizes, ranked[below(shop.stream, len(ranked))])
             size = _conceive(shop, parent, rank, donor, tried)
             if size == 0:

@@ -4,13 +4,12 @@ import functools
 
 import numpy as np
 
-from lawseeker.fitting.assessment import fit_and_score
+from lawseeker.fitting.assessment import Assessor
 from lawseeker.fitting.bison import LARGE_HERD, new_herd
-from lawseeker.fitting.problem import MAX_CONSTANTS
-from lawseeker.fitting.score import Scorer
 from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Codes
 from lawseeker.formula.formula import Formula
+from lawseeker.formula.parameters import MAX_CONSTANTS
 from lawseeker.formula.randomness import new_stream
 from lawseeker.formula.tree import constant
 from lawseeker.search.archive import Archive, admit, evict, formula_at, new_archive, ranked_slots
@@ -30,11 +29,11 @@ _cached_templates = functools.lru_cache(maxsize=16)(templates_for)
 
 
 class Edits:
-    def __init__(self, archive: Archive, scorer: Scorer, settings: Settings, rng: np.random.Generator) -> None:
-        problem = scorer.problem
+    def __init__(self, archive: Archive, assessor: Assessor, settings: Settings, rng: np.random.Generator) -> None:
+        problem, self._assessor = assessor.scorer.problem, assessor
         self._archive, self._tried = archive, _new_memory()
         self._shop = Workshop(
-            scorer=scorer,
+            scorer=assessor.scorer,
             templates=_cached_templates(Settings(settings.operators)),
             atoms=new_atoms(problem, settings),
             parent=new_parent(problem),
@@ -42,7 +41,7 @@ class Edits:
             draft=new_draft(),
             starts=np.zeros((3, len(SLOTS))),
             boxes=np.zeros((2, MAX_CONSTANTS)),
-            weights=np.zeros(problem.rows),
+            weights=np.zeros_like(problem.weights),
             herd=new_herd(MAX_CONSTANTS, shape=LARGE_HERD),
             uses_bison=settings.tuning in ("both", "bison"),
             fit_steps=_FIT_STEPS if settings.tuning in ("both", "levenberg") else 0,
@@ -61,7 +60,7 @@ class Edits:
             return []
         if fresh_steps % _STEPS_PER_RESTART == 0:
             self._fresh, self._fresh_tried = new_archive(), _new_memory()
-            admit(self._fresh, *fit_and_score(Formula.from_tree(constant(1)), self._shop.scorer))
+            admit(self._fresh, *self._assessor.fit(Formula.from_tree(constant(1))))
         self._breed(self._fresh, self._fresh_tried)
         return [formula_at(self._fresh, slot) for slot in ranked_slots(self._fresh)[:_HANDED_OVER]]
 

@@ -36,7 +36,17 @@ CENTRE, SHARPNESS, FREQUENCY, PHASE = range(12, 16)
 # How an edit moves the formula's values at first, which lets the residuals choose the atom.
 BLIND, ADDS, SCALES, MULTIPLIES, DIVIDES = range(5)
 
+
+def _wrapping(function: op.Operator) -> str:
+    if not function.is_transcendental:
+        return f"{function.name}(e + shift)"
+    is_confined = function.has_poles or function.domain[1] < np.inf
+    return f"size*{function.name}({'small*' * is_confined}inner*e)"
+
+
 _TEMPLATES = {
+    # Each function is tried around a subtree, the rarer ones less often.
+    **{_wrapping(entry): (4 / 2 ** (entry.bits / 2), BLIND) for entry in op.TABLE.values() if entry.spellings},
     "e + shift": (6, BLIND),
     "one*e": (3, BLIND),
     "e**one": (4, BLIND),
@@ -79,12 +89,6 @@ _TEMPLATES = {
     "size/(1 + exp(inner*e)*one)": (0.5, BLIND),
     "sin(e)": (1, BLIND),
     "cos(e)": (1, BLIND),
-    "size*sin(inner*e)": (0.7, BLIND),
-    "size*cos(inner*e)": (0.7, BLIND),
-    "size*tanh(inner*e)": (0.7, BLIND),
-    "size*atan(inner*e)": (0.3, BLIND),
-    "size*asin(small*inner*e)": (0.3, BLIND),
-    "size*tan(small*inner*e)": (0.2, BLIND),
     "b": (2, BLIND),
     "e*b": (1, BLIND),
     "e/b": (0.5, BLIND),

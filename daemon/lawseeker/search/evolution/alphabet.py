@@ -12,7 +12,6 @@ from lawseeker.formula.compiler import helper, inlined
 from lawseeker.formula.program import Program
 from lawseeker.formula.randomness import Stream, below, uniform
 
-_ODDS = {op.MULTIPLY: 8, op.DIVIDE: 8, op.ADD: 6, op.SUBTRACT: 6, op.SQUARE: 3, op.SQRT: 2, op.EXP: 2}  # others have 1
 _PI, _E, _INTEGER, _REAL, _KINDS_OF_NUMBER = range(5)
 
 
@@ -25,7 +24,7 @@ class Alphabet(NamedTuple):
 def new_alphabet(operators: Sequence[int], columns: Floats) -> Alphabet:
     if not operators:
         raise ValueError("evolution needs at least one operator")
-    table = np.repeat(np.array(operators, np.uint8), [_ODDS.get(code, 1) for code in operators])
+    table = np.repeat(np.array(operators, np.uint8), [op.TABLE[code].odds for code in operators])
     sizes = np.abs(columns).max(axis=1, initial=0)
     sizes = np.where((sizes > 1e-100) & (sizes < 1e100), sizes, 1.0)
     return Alphabet(table, len(columns), np.concatenate([sizes, 1 / sizes, np.ones_like(sizes)]))

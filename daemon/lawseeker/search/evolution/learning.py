@@ -8,11 +8,12 @@ from lawseeker.fitting.alignment import align
 from lawseeker.fitting.bison import LARGE_HERD, Herd, new_herd
 from lawseeker.fitting.bison_tuning import tune
 from lawseeker.fitting.levenberg import Normal, new_normal, polish
-from lawseeker.fitting.problem import MAX_CONSTANTS, Problem
+from lawseeker.fitting.problem import Problem
 from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Codes, Floats
 from lawseeker.formula.compiler import helper
 from lawseeker.formula.evaluator import evaluate
+from lawseeker.formula.parameters import MAX_CONSTANTS
 from lawseeker.formula.program import ARITY, Program, count_constants, subtree_start
 from lawseeker.formula.randomness import Stream, chance
 from lawseeker.search.evolution.alphabet import Alphabet, put, random_scale

@@ -6,7 +6,7 @@ from operator import add
 
 import numpy as np
 
-from lawseeker.fitting.problem import Problem
+from lawseeker.fitting.problem import WEIGHTS, Problem
 from lawseeker.formula import operators as op
 from lawseeker.formula.evaluator import padded
 from lawseeker.formula.formula import Formula
@@ -34,7 +34,7 @@ class Evolution:
         groups = settings.groups[: op.MAX_VARIABLES - len(problem.columns)]
         self._atoms = [variable(column) for column in range(len(problem.columns))] + [group.tree for group in groups]
         self._problem = _with_columns(problem, groups)
-        self._label_squares = float(np.square(problem.labels * problem.weights).sum()) or 1.0
+        self._label_squares = float(np.square(problem.labels * problem.weights[WEIGHTS]).sum()) or 1.0
         self.alphabet = new_alphabet(settings.operators, self._problem.columns)
         self._seeds = pool_of(list(islice(_usable(seeds, settings.operators), 2 * ELITES)))
         self._school, self._nursery, self._stream = new_school(), new_nursery(), new_stream(rng)
@@ -102,13 +102,13 @@ def _with_columns(problem: Problem, groups: Sequence[Formula]) -> Problem:
 def _usable(seeds: Sequence[Formula], operators: Sequence[int]) -> Iterator[Formula]:
     for seed in seeds:
         body = Formula.from_tree(_unaligned(seed.tree))
-        if body.size <= LONGEST and (op.NAMES.keys() & body.codes).issubset(operators):
+        if body.size <= LONGEST and (op.TABLE.keys() & body.codes).issubset(operators):
             yield body
 
 
 def _unaligned(tree: Node) -> Node:
     """The tree without the outer scales and offsets that alignment puts back."""
-    if op.ADD <= tree.code <= op.DIVIDE:
+    if tree.code in (op.ADD, op.SUBTRACT, op.MULTIPLY, op.DIVIDE):
         left, right = tree.children
         if right.is_numeric:
             return _unaligned(left)

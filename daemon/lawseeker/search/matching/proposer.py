@@ -6,11 +6,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lawseeker.fitting.data import Data
+from lawseeker.fitting.data import LEAST_LABELS, Data
 from lawseeker.fitting.model import Model
 from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Floats, Ints
 from lawseeker.formula.formula import Formula
+from lawseeker.formula.program import IS_TRANSCENDENTAL
 from lawseeker.formula.rewriting import simplified
 from lawseeker.formula.tree import Node, apply, constant
 from lawseeker.search.bank import Bank
@@ -19,7 +20,6 @@ from lawseeker.search.matching.sums import SumMatcher
 from lawseeker.search.matching.targets import EXACT_MATCH, WORK_PER_CALL, Match, Rows
 from lawseeker.search.settings import Settings
 
-LEAST_ROWS = 3
 _MATCHERS: tuple[type[ProductMatcher | SumMatcher], ...] = (ProductMatcher, SumMatcher)
 _MOST_ROWS = 24
 _FIRST_BANK = 2000
@@ -35,7 +35,7 @@ _NEAR = 1e-2  # rows closer than this, in units of the inputs' spread, tell matc
 class Matching:
     def __init__(self, data: Data, leader: Model, settings: Settings, rng: np.random.Generator, depth: int) -> None:
         """The leader tells which labels are wild, and `depth` how far these labels were searched before."""
-        trusted = data.take(np.setdiff1d(np.arange(len(data)), leader.suspects))
+        trusted = data.take(leader.trusted(len(data)))
         chosen = trusted.take(_distinct_rows(trusted.inputs, _MOST_ROWS))
         self._rows = Rows(chosen.inputs, chosen.labels, _errors(chosen.labels, leader))
         self._settings, self._rng = settings, rng
@@ -43,7 +43,7 @@ class Matching:
         self.candidates = 0
         self._seen: set[Node] = set()
         # A cycle would hold the bank's memory until a collection.
-        self._parts = Matching._deepen(weakref.proxy(self)) if len(chosen) >= LEAST_ROWS else iter(())
+        self._parts = Matching._deepen(weakref.proxy(self)) if len(chosen) >= LEAST_LABELS else iter(())
 
     def step(self) -> list[Formula]:
         """Ends early at an exact match, which may well end the round."""
@@ -110,6 +110,6 @@ def _formulas(tree: Node) -> Iterator[Formula]:
 
 def _loosened(node: Node) -> Node:
     children = [_loosened(child) for child in node.children]
-    if node.code in (op.ADD, op.SUBTRACT) or (op.EXP <= node.code <= op.TANH and node.code != op.LOG):
+    if node.code in (op.ADD, op.SUBTRACT) or (IS_TRANSCENDENTAL[node.code] and node.code != op.LOG):
         children[-1] = apply(op.MULTIPLY, constant(1), children[-1])
     return node._replace(children=tuple(children))

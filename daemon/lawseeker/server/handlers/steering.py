@@ -11,6 +11,7 @@ from lawseeker.server.service import Service
 from lawseeker.study.checking import Name
 from lawseeker.study.definition import Definition, changes_findings, define, differences, revise, unpack
 from lawseeker.study.ledger import Ledger
+from lawseeker.study.store import Header
 from lawseeker.study.study import Study
 from lawseeker_client.errors import BadRequest, Conflict, LimitExceeded
 from lawseeker_client.protocol import MAX_STUDIES
@@ -72,7 +73,7 @@ async def guess(service: Service, ticket: Ticket, request: Guess) -> dict[str, D
 async def set_state(service: Service, ticket: Ticket, request: SetState) -> None:
     study = service.study(request.study)
     async with service.turns[study]:
-        await _save_header(service, ticket, study, state=request.state)
+        await _save_header(service, ticket, study, lambda header: header._replace(state=request.state))
 
 
 async def _create(service: Service, name: str, definition: Definition) -> None:
@@ -94,13 +95,13 @@ async def _redefine(
             old = study.header.definition
             new = revise(old, changes(old))
             await service.query("setup:check", new)
-            await _save_header(service, ticket, study, definition=new)
+            await _save_header(service, ticket, study, lambda header: header.redefined(new))
     return {"definition": study.header.definition}
 
 
-async def _save_header(service: Service, ticket: Ticket, study: Study, **fields: Any) -> None:
+async def _save_header(service: Service, ticket: Ticket, study: Study, change: Callable[[Header], Header]) -> None:
     def apply(ledger: Ledger) -> list[int]:
-        header = ledger.header._replace(**fields)
+        header = change(ledger.header)
         if changes_findings(ledger.header.definition, header.definition):
             header = header._replace(stamp=ledger.store.stamp())
         ledger.new_header = header

@@ -9,7 +9,7 @@ from lawseeker.formula.arrays import Ints
 from lawseeker.formula.exports import export_all
 from lawseeker.formula.exports.latex import to_latex
 from lawseeker.formula.formula import Formula
-from lawseeker.formula.printer import to_python, to_text
+from lawseeker.formula.printer import to_python
 from lawseeker.search.population import Population
 from lawseeker.study.jobs.points import read_rows
 from lawseeker_client import results
@@ -22,8 +22,8 @@ def describe(model: Model, names: list[str], output: str, trials: Ints) -> resul
     return results.Model(
         output=output,
         formula=to_python(formula, names),
-        text=to_text(formula, names, errors),
-        latex=to_latex(formula, names, errors),
+        text=to_python(model.printed, names),
+        latex=to_latex(model.printed, names),
         size=formula.size,
         constants=[float(constant) for constant in formula.constants],
         errors=errors,
@@ -38,6 +38,8 @@ def describe(model: Model, names: list[str], output: str, trials: Ints) -> resul
         exact=bool(model.exact),
         suspects=trials[list(model.suspects)].tolist(),
         program=results.Program(list(formula.codes), [float(value) for value in formula.values]),
+        digits=list(model.digits),
+        noise=msgspec.to_builtins(model.noise),
     )
 
 

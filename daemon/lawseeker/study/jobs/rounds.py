@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from lawseeker.design.reach import reachable_points
+from lawseeker.design.readiness import Readiness
+from lawseeker.design.situation import Output
 from lawseeker.search.population import Population
 from lawseeker.search.rounds import merge, search
 from lawseeker.search.settings import Budget
@@ -15,10 +16,8 @@ from lawseeker.study.jobs.points import next_point
 from lawseeker.study.jobs.scene import Scene
 from lawseeker.study.jobs.setup import design_errors, settings_of
 from lawseeker.study.record import Planned
-from lawseeker.study.verdict import judge
 from lawseeker_client.results import Milestone
 
-_VERDICT_POINTS = 1000
 _MOST_MILESTONES = 400
 
 
@@ -52,11 +51,10 @@ def conclude(
             others = [Population.from_bytes(island.populations[output]) for island in islands[1:]]
             merged = merge(data, [scene.populations[output], *others], settings_of(scene.definition, output))
             scene.populations[output], checkpoints[output] = merged, merged.to_bytes()
-    points = reachable_points(scene.situation(), _VERDICT_POINTS, np.random.default_rng(scene.definition.seed))
-    outputs = {}
+    situation, outputs = scene.situation(), {}
     for output, data in scene.data.items():
         population = scene.populations[output]
-        verdict = judge(data, population, scene.names, points)
+        verdict = Readiness(Output(data, population), scene.names, situation).verdict()
         models, front = (
             [describe(model, scene.names, output, scene.trials[output]) for model in group]
             for group in (population.models, population.front)

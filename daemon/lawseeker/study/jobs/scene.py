@@ -5,19 +5,23 @@ from functools import cached_property
 
 import numpy as np
 
+from lawseeker.design.sampling import sample
 from lawseeker.design.situation import Output, Situation
 from lawseeker.design.space import Space
 from lawseeker.fitting.data import Data
 from lawseeker.formula.arrays import Flags, Floats, Ints
 from lawseeker.search.population import Population
 from lawseeker.study.jobs.setup import space_of
-from lawseeker.study.table import STATE, STATES, TOLD_STAMP, Columns, Snapshot
+from lawseeker.study.table import STATE, STATES, TOLD_AT, TOLD_STAMP, Columns, Snapshot
 from lawseeker_client.results import Point, TrialState
+
+_EXTENT_POINTS = 24
 
 
 class Scene:
     def __init__(self, snapshot: Snapshot) -> None:
         self.definition = snapshot.definition
+        self._former = snapshot.former
         self.names = list(self.definition.variables)
         columns = Columns.of(self.definition)
         self._table = np.frombuffer(snapshot.table).reshape(-1, columns.width)
@@ -28,10 +32,12 @@ class Scene:
                 self.populations[output] = Population.from_bytes(checkpoint)
         self.data: dict[str, Data] = {}
         self.trials: dict[str, Ints] = {}  # the trial of each row of the data
+        extent = sample(self.space, _EXTENT_POINTS, np.random.default_rng(0), edges=1.0)
         as_told = np.argsort(self._table[:, TOLD_STAMP], kind="stable")
         for column, output in enumerate(self.definition.outputs):
             rows = as_told[~np.isnan(labels[as_told, column])]
-            self.data[output] = Data.of(self._inputs[rows], labels[rows, column], sigmas[rows, column])
+            told = self._inputs[rows], labels[rows, column], sigmas[rows, column]
+            self.data[output] = Data.of(*told, batches=self._table[rows, TOLD_AT], extent=extent)
             self.trials[output] = rows + 1
 
     @cached_property
@@ -44,7 +50,12 @@ class Scene:
         outputs = [Output(self.data[output], self.populations.get(output)) for output in target_first]
         pending, infeasible = self._inputs[self._are("pending")], self._inputs[self._are("infeasible")]
         answered = self._asked[self._are("labelled") & ~np.isnan(self._asked).all(axis=1)]
-        return Situation(self.space, outputs, pending, infeasible, answered=answered, goal=self.definition.goal)
+        failed, labels = self._are("failed"), np.cumsum(self._are("labelled")[::-1], dtype=float)[::-1]
+        former = [space_of(definition) for definition in self._former]
+        goal = self.definition.goal
+        return Situation(
+            self.space, outputs, pending, infeasible, goal, answered, self._inputs[failed], labels[failed], former
+        )
 
     def rng(self) -> np.random.Generator:
         """Random numbers that depend only on the study's seed and its number of trials."""

@@ -64,4 +64,4 @@ def settings_of(definition: Definition, output: str) -> Settings:
         inheritance=definition.inheritance,
         guesses=tuple(parse(text, names, free_constants=True) for text in definition.guesses.get(output, ())),
         groups=dimensionless_groups([variable.unit for variable in definition.variables.values()]),
-    )
+    ).for_variables(names)

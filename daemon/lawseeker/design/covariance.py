@@ -1,24 +1,20 @@
-"""What the rivals leave open about the law, at a fixed set of points and in units of the noise."""
-
-from __future__ import annotations
+"""The predictive covariance of the law, at a fixed set of points and in units of the noise."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from lawseeker.fitting.model import Model
+from lawseeker.fitting.prediction import error_factors
 from lawseeker.formula.arrays import Floats
-
-if TYPE_CHECKING:
-    from lawseeker.fitting.model import Model
 
 _CAP = 5.0  # a rival that is this many deviations off is refuted, and one further off no more so
 _ABSOLUTE = 0.9  # the most that the stakes lean toward the error in the labels' own units
 _TEMPER = 0.3  # supports are raised to this power, because a search that goes on may overturn them
 
 
-class Doubt:
-    """The predictive covariance, held as factors: one line for each source of doubt, one column for each point.
+class PredictiveCovariance:
+    """Held as factors: one line for each source of error, one column for each point.
 
     The sources are each rival's departure from the consensus, and each direction in which its constants may err.
     """
@@ -41,16 +37,6 @@ class Doubt:
         self.variance = np.maximum(self.variance - shared**2 / total, 0)
 
 
-def constant_errors(model: Model, points: Floats) -> Floats:
-    """How the prediction at each point moves with each independent error of the constants."""
-    covariance = np.array(model.covariance)
-    if not covariance.size or not np.isfinite(covariance).all():
-        return np.zeros((0, len(points)))
-    sizes = np.sqrt(np.abs(covariance.diagonal())).clip(1e-150)  # constants differ by many orders of magnitude
-    variances, directions = np.linalg.eigh(covariance / np.outer(sizes, sizes))
-    return (directions * np.sqrt(variances.clip(0))).T @ (model.formula.gradient(points) * sizes).T
-
-
 def _factors(models: Sequence[Model], points: Floats) -> tuple[Floats, Floats]:
     """The factors, and the noise at each point."""
     weights = np.array([model.support for model in models]) ** _TEMPER + 1e-3
@@ -59,14 +45,12 @@ def _factors(models: Sequence[Model], points: Floats) -> tuple[Floats, Floats]:
         values = np.array([model.predict(points) for model in models])
         consensus = _weighted_median(values, weights)
         deviation = models[0].noise.deviation(consensus)
-        departures = np.nan_to_num((values - consensus) / deviation, nan=_CAP).clip(-_CAP, _CAP)
-        errors = [_capped(constant_errors(model, points) / deviation) for model in models]
-    roots = np.sqrt(weights)
-    return np.vstack([roots[:, None] * departures, *map(np.multiply, roots, errors)]), deviation
+        factors = [_capped(error_factors(model, points, consensus) / deviation) for model in models]
+    return np.vstack(list(map(np.multiply, np.sqrt(weights), factors))), deviation
 
 
 def _stakes(deviation: Floats, support: float) -> Floats:
-    """How much each point's doubt counts. As the form settles, that shifts to the error in the labels' own units."""
+    """How much each point's variance counts. As the form settles, that shifts to the error in the labels' own units."""
     sizes = np.nan_to_num(deviation, posinf=0)
     if not len(sizes) or not (ceiling := np.quantile(sizes, 0.98)):  # which keeps poles out
         return np.ones(len(sizes))
@@ -74,9 +58,10 @@ def _stakes(deviation: Floats, support: float) -> Floats:
     return 1 + _ABSOLUTE * support * (squares / squares.mean() - 1)
 
 
-def _capped(errors: Floats) -> Floats:
-    errors = np.nan_to_num(errors).clip(-1e100, 1e100)
-    return errors * np.minimum(1, _CAP / np.linalg.norm(errors, axis=0))
+def _capped(factors: Floats) -> Floats:
+    departure = np.nan_to_num(factors[:1], nan=_CAP).clip(-_CAP, _CAP)
+    errors = np.nan_to_num(factors[1:]).clip(-1e100, 1e100)
+    return np.vstack([departure, errors * np.minimum(1, _CAP / np.linalg.norm(errors, axis=0))])
 
 
 def _weighted_median(values: Floats, weights: Floats) -> Floats:

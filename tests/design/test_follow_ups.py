@@ -1,13 +1,16 @@
 import numpy as np
 import pytest
 
-from lawseeker.design.checks import checks
 from lawseeker.fitting.data import Data
 from lawseeker.fitting.repeats import find_probes
 from lawseeker.search.population import Forecast, Population
-from tests.experiments import extended, fitted, formula, measure, relabelled
+from tests.experiments import extended, fitted, formula, measure, readiness, relabelled
 
 UNIT = {"low": 0.1, "high": 1.0}
+
+
+def checks(data, population, space):
+    return readiness(data, population, space).follow_up_points()
 
 
 def wanted(data, form, space):

@@ -5,13 +5,11 @@ import pytest
 
 from lawseeker.fitting.data import Data
 from lawseeker.search.population import Forecast, Population
-from lawseeker.study.verdict import judge
-from tests.experiments import NAMES, extended, fitted, formula, measure, relabelled, searched
+from tests.experiments import extended, fitted, formula, measure, readiness, relabelled, searched
 
 
 def verdict(data, population):
-    points = np.random.default_rng(0).uniform(1, 3, (500, data.variables))
-    return judge(data, population, NAMES[: data.variables], points)
+    return readiness(data, population).verdict()
 
 
 def rounds(data, counts, steps=2):
@@ -27,7 +25,9 @@ def foreseeing(data, *forms, count=10):
     """A population of these rivals, whose leader has predicted the last `count` labels as it now fits them."""
     models = tuple(dataclasses.replace(fitted(form, data), support=1 / len(forms)) for form in forms)
     values = models[0].predict(data.inputs)
-    return Population(models, forecasts=tuple(map(Forecast, data.point_keys.tolist(), values))[len(data) - count :])
+    return Population(
+        models, forecasts=tuple(map(Forecast, data.point_keys.tolist(), values))[len(data) - count :], effort=1000
+    )
 
 
 def with_replicates(law, rows, noise, seed=0):
@@ -38,14 +38,22 @@ def with_replicates(law, rows, noise, seed=0):
     return Data.of(inputs[:, None], law(inputs) + rng.normal(0, noise, rows))
 
 
+def spread_out(law):
+    """Twelve labels that cover the corners and the inside."""
+    corners = [[1.02, 1.03], [2.97, 2.96], [1.05, 2.93], [2.94, 1.06]]
+    inside = [[2.03, 1.98], [1.63, 2.41], [2.35, 1.58], [1.37, 1.77], [2.62, 2.22], [1.83, 1.33], [2.18, 2.67]]
+    inputs = np.array([*corners, *inside, [1.52, 1.49]])
+    return Data.of(inputs, formula(law).evaluate(inputs))
+
+
 @pytest.fixture(scope="module")
 def converged():
-    data = measure("a*b**2/2", 12)
+    data = spread_out("a*b**2/2")
     return data, rounds(data, [8, 12])[0]
 
 
 def test_an_exact_law_converges_once_it_has_predicted_two_new_labels():
-    states = rounds(measure("a*b**2/2", 8), [2, 6, 7, 8])[1]
+    states = rounds(spread_out("a*b**2/2"), [2, 10, 11, 12])[1]
     assert states == ["too_few_labels", "confirming", "confirming", "converged"]
 
 
@@ -134,7 +142,7 @@ def test_a_smooth_misfit_is_no_compact_law():
 
 
 def test_a_solvers_error_does_not_prevent_convergence():
-    data = measure("3.3*a**2", 16, relative=1e-7)
+    data = measure("3.3*a**2", 30, relative=1e-7)
     assert verdict(data, foreseeing(data, formula("k*a**2"))).converged
 
 
@@ -157,3 +165,30 @@ def test_labels_along_a_diagonal_leave_the_corners_untried():
     inputs = np.column_stack([along, along + 0.02 * np.sin(9 * along)])
     data = Data.of(inputs, inputs[:, 0] * inputs[:, 1])
     assert "the extremes of a and b" in verdict(data, foreseeing(data, formula("a*b"), count=4)).message
+
+
+def test_a_term_that_matters_only_at_the_small_end_of_many_decades_is_not_exact():
+    inputs = np.geomspace(1e-3, 1e6, 12)[:, None]
+    data = Data.of(inputs, inputs[:, 0] ** 4 + 1e-3 * inputs[:, 0] ** 3.4 * (inputs[:, 0] < 1))
+    said = readiness(data, foreseeing(data, formula("a**4"))).verdict()
+    assert not fitted(formula("a**4"), data).exact and "exactly" not in said.message
+
+
+def test_a_search_that_was_short_of_time_does_not_rule_out_a_law():
+    data = measure("a + sin(3*a)/100", 60)
+    population = foreseeing(data, formula("k + k*a"))
+    said = verdict(data, dataclasses.replace(population, effort=10))
+    assert said.state == "confirming" and said.message.startswith("Still searching")
+
+
+def test_effort_on_few_labels_counts_for_little_after_a_bulk_tell():
+    data = measure("a + sin(3*a)/100", 60, additive=0.01)
+    before = dataclasses.replace(searched(data.take(slice(6)), 1), effort=500)
+    assert searched(data, 2, before).effort == pytest.approx(52)
+
+
+@pytest.mark.parametrize(("scatter", "words"), [(0.3, "±0.3 (as the sigmas say)"), (1.2, "times what the sigmas say")])
+def test_the_message_has_the_sigmas_as_given_or_by_how_much_they_are_exceeded(scatter, words):
+    data = measure("25*a", 40, additive=scatter)
+    data = Data.of(data.inputs, data.labels, np.full(40, 0.3))
+    assert words in verdict(data, foreseeing(data, formula("k*a"))).message

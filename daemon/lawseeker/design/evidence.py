@@ -1,0 +1,105 @@
+"""The statistical checks on which readiness rests: forecasts, residuals, and the agreement of the rivals."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from lawseeker.fitting.data import Data
+from lawseeker.fitting.model import Model
+from lawseeker.fitting.observation import spread_of
+from lawseeker.fitting.prediction import law_deviation
+from lawseeker.fitting.score import SOLVER_TOLERANCE
+from lawseeker.formula.arrays import Floats
+from lawseeker.search.population import Population
+
+_NEAR = 0.05  # of the spacing of the labels: nearer to an earlier point than this, any formula predicts well
+_NEIGHBOUR_ROWS = 600
+_SOLE_WITNESS = 1 - 1e-10  # the leverage of a point that alone decides something about the fit
+_LARGEST_ERROR = 0.01  # relative, of a constant in an exact formula
+_MOST_ROWS = 2000
+_MOST_DISAGREEMENT = 0.8  # of the noise
+
+
+def is_noise_free(data: Data, leader: Model) -> bool:
+    """Whether the leader is exact, or as good as the solver behind the labels.
+
+    A simulator repeats its own error, so only a short formula with a tiny residual can tell that from misfit. Each
+    label must be met on its own scale, since R² is decided by the largest.
+    """
+    count = len(leader.formula.constants)
+    if leader.exact or leader.spare < 3 * count + 3 or count > 4 or not 1 - leader.r_squared < SOLVER_TOLERANCE**2:
+        return leader.exact
+    sizes = np.minimum(np.abs(data.labels), spread_of(data.labels))
+    return bool(np.quantile(np.abs(data.labels - leader.predict(data.inputs)) / sizes, 0.9) <= 100 * SOLVER_TOLERANCE)
+
+
+def streak(data: Data, population: Population) -> int:
+    """How many of the latest new measurements in a row were predicted to within the noise as it is now known."""
+    leader = population.models[0]
+    keys = [forecast.point_key for forecast in population.forecasts]
+    rows = {data.point_keys[row]: row for row in np.flatnonzero(np.isin(data.point_keys, keys)).tolist()}
+    hits, blocks = set(), leader.blocks(data)
+    for key, value in reversed(population.forecasts):
+        if (row := rows.get(key)) is not None and row not in leader.suspects:
+            label, sigma = data.labels[row], data.sigmas[row] * (leader.noise.sigma_ratio or 1.0)
+            deviation = leader.noise.deviation(leader.predict(data.inputs[[row]])[0])
+            deviation = deviation if np.isnan(sigma) or leader.noise.shared else sigma
+            allowed = 30 * deviation + 1e-9 * abs(label) if leader.exact else 4 * deviation
+            if not abs(label - value) <= allowed:
+                break
+            if _is_new_ground(data, row):
+                hits.add(blocks[row])
+    return len(hits)
+
+
+def is_borne_out(data: Data, exact: Model) -> bool:
+    """Whether the labels fix each constant, and still would without any one point.
+
+    A law with a step or a kink can be met exactly by a term that vanishes at every labelled point but one.
+    """
+    constants = np.abs(exact.formula.constants)
+    if not len(constants):
+        return True
+    trusted = data.take(np.flatnonzero(exact.trusted(len(data)))[-_MOST_ROWS:])
+    rows = trusted.take(np.unique(trusted.point_keys, return_index=True)[1])
+    deviations = exact.noise.deviation(rows.labels)
+    gradient = exact.formula.gradient(rows.inputs) * constants / np.where(deviations > 0, deviations, np.inf)[:, None]
+    leverages = (np.linalg.qr(np.nan_to_num(gradient))[0] ** 2).sum(axis=1)
+    return bool(leverages.max() < _SOLE_WITNESS and (np.array(exact.errors) <= _LARGEST_ERROR * constants).all())
+
+
+def has_smooth_residuals(data: Data, leader: Model) -> bool:
+    """Noise is independent from one point to its nearest neighbour in another block, and misfit is not."""
+    rows = np.flatnonzero(leader.trusted(len(data)))[-_NEIGHBOUR_ROWS:]
+    inputs, values, blocks = data.inputs[rows], leader.predict(data.inputs[rows]), leader.blocks(data)[rows]
+    residuals = (data.labels[rows] - values) / (
+        data.sigmas[rows] if data.has_all_sigmas else leader.noise.deviation(values)
+    )
+    distances = np.zeros((len(rows), len(rows)))
+    for column in leader.formula.columns:
+        ranks = np.sort(inputs[:, column]).searchsorted(inputs[:, column])
+        distances += np.subtract.outer(ranks, ranks) ** 2
+    distances[blocks == blocks[:, None]] = np.inf
+    correlation = np.corrcoef(residuals, residuals[distances.argmin(axis=1)])[0, 1]
+    return bool(correlation > 0.15 + 4 / np.sqrt(len(np.unique(blocks))))
+
+
+def disagreement(models: Sequence[Model], points: Floats, is_exact: bool) -> Floats | None:
+    """The point where the law is least certain, unless the rivals agree to within the noise over the whole space."""
+    values = models[0].predict(points)
+    defined = np.isfinite(values)
+    if defined.mean() < (0.5 if is_exact else 0.98):
+        return points[defined.argmin()]
+    deviation, noise = law_deviation(models, points)[defined], models[0].noise.deviation(values[defined])
+    if is_exact:
+        noise = 10 * noise + 1e-8 * np.abs(values[defined])
+    ratios = np.nan_to_num(deviation / noise)
+    return points[defined][ratios.argmax()] if np.sqrt(np.mean(ratios**2)) > _MOST_DISAGREEMENT else None
+
+
+def _is_new_ground(data: Data, row: int) -> bool:
+    """Whether the row's point lies apart from all earlier ones, replicates of itself aside."""
+    point, earlier = data.inputs[row], data.inputs[:row][-_NEIGHBOUR_ROWS:]
+    gaps = np.abs(earlier - point)
+    radius = _NEAR / len(data) * np.minimum(np.ptp(earlier, axis=0), np.abs(point)) if row else 0.0
+    return not ((gaps <= radius).all(axis=1) & gaps.any(axis=1)).any()

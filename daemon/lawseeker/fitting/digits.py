@@ -1,0 +1,70 @@
+"""The fewest digits with which a formula can be printed and still be the formula that was fitted.
+
+Constants are correlated, so the digits that each one's own error supports are seldom enough.
+"""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from lawseeker.fitting.data import Data
+from lawseeker.fitting.model import Model
+from lawseeker.formula import operators as op
+from lawseeker.formula.arrays import Floats
+
+_FEWEST, _USUAL, _MOST = 2, 6, 17
+_GROWTH = 1.04  # of the root mean square error
+_ARITHMETIC_SHARE = 0.3  # of the error that an exact formula is allowed
+_MOST_ROWS = 2000
+
+
+def with_digits(model: Model, data: Data) -> Model:
+    """Rounding may move the formula by one standard error of its prediction, and add little to its error on `data`.
+
+    The errors of an exact formula are too small to compare, so there the rounded constants become its own.
+    """
+    formula = model.formula
+    digits = _first_digits(model)
+    if model.freedom < 1 or not any(digits):  # it claims no error
+        return replace(model, digits=tuple(digits))
+    rows = np.arange(0, len(data), len(data) // _MOST_ROWS + 1)
+    inputs, labels, values = data.inputs[rows], data.labels[rows], formula.evaluate(data.inputs[rows])
+    noise = data.sigmas[rows] if data.has_all_sigmas else model.noise.independent(values).clip(min=1e-300)
+    is_arithmetic = model.exact and not model.noise.rounding
+    unit = np.abs(labels).max() or 1.0
+
+    def shift(counts: list[int]) -> float:
+        return _squares((formula.rounded(counts).evaluate(inputs) - values) / noise)
+
+    def keeps_the_fit(counts: list[int]) -> bool:
+        if is_arithmetic:
+            return shift(counts) <= _ARITHMETIC_SHARE**2 * len(rows)
+        misses = [labels - each for each in (formula.rounded(counts).evaluate(inputs), values)]
+        grows_little = all(_squares(misses[0] / by) <= _GROWTH**2 * _squares(misses[1] / by) for by in (unit, noise))
+        return grows_little and shift(counts) <= max(len(formula.constants), 1)
+
+    while not keeps_the_fit(digits) and (coarse := [node for node, count in enumerate(digits) if 0 < count < _MOST]):
+        worst = max(coarse, key=lambda node: shift([count * (other == node) for other, count in enumerate(digits)]))
+        for node in coarse:
+            digits[node] += formula.values[node] == formula.values[worst]
+    model = replace(model, digits=tuple(digits))
+    return replace(model, formula=model.printed) if is_arithmetic else model
+
+
+def _first_digits(model: Model) -> list[int]:
+    """For each node: down to the first digit of a constant's standard error. Short numbers and π are left alone."""
+    errors, digits = iter(model.errors), []
+    for code, value in zip(model.formula.codes, model.formula.values, strict=True):
+        count = 0
+        if code == op.CONSTANT and (error := next(errors)) > 0 and value:
+            supported = math.floor(math.log10(abs(value))) - math.floor(math.log10(min(error, abs(value)))) + 1
+            count = min(max(supported, _FEWEST), _USUAL)
+        elif code == op.CONSTANT or (value != float(f"{value:.{_USUAL}g}") and value != math.pi):
+            count = _USUAL
+        digits.append(count)
+    return digits
+
+
+def _squares(values: Floats) -> float:
+    return float(np.nan_to_num(values @ values, nan=np.inf, posinf=np.inf))

@@ -1,0 +1,45 @@
+"""What is believed before any label is seen, as costs in nats. Each operator's own cost is in the operator table.
+
+`python -m benchmarks.priors` shows what each entry is worth.
+"""
+
+from typing import NamedTuple
+
+
+class Priors(NamedTuple):
+    # Leaves
+    leaf: float = 1.0  # any leaf takes a symbol to write
+    variable_choice: float = 0.5  # times the logarithm of the number of variables: most laws use most of theirs
+    centred_variable: float = 2.5  # a law seldom counts a variable from where its measurements begin
+    quarter: float = 3.0  # x**0.75 would otherwise be a fitted exponent that costs nothing
+    odd_number: float = 10.0  # a number that is not round is a constant in all but name
+
+    # Shapes that can mimic almost any curve, and are rare in laws
+    nesting: float = 2.5  # for each transcendental function or fitted power inside another
+    variable_exponent: float = 4.0  # for each variable in an exponent: towers of powers stand in for steps
+    extreme_power: float = 2.5  # for each factor e by which an exponent is above 2.2, or a fitted one below 0.05
+    high_fraction: float = 2.0  # a fixed exponent such as 3.5
+    bracket_power: float = 2.0  # a fitted or high power of anything but a variable
+    compound_fraction: float = 0.5  # a/(1 + b/x) for a*x/(x + b), which is also defined at zero
+    odd_wave: float = 1.5  # a sine under a fraction bar, or of a quotient, mostly stands in for a gentle curve
+    pole: float = 8.0  # inside the space: it can bend a curve toward one label, and is wildly wrong beside it
+    quadrature: float = -1.5  # a root over a sum of powers is one idea
+
+    # The unit penalty. Noisy labels cannot show that a place which holds in one choice of units only is exact, and a
+    # search would use each as a constant that costs nothing.
+    unit_mismatch: float = 2.5  # x - 1, exp(x)
+    unit_angle: float = 1.5  # sin(x): angles have one natural unit
+    unit_ratio: float = 0.25  # times either of those for a ratio of variables, whose units may well cancel
+    unit_number: float = 3.5  # the 2 of 2*x
+    unit_scale: float = 4.5  # no fitted constant scales the whole formula
+
+    # Constants
+    least_constant: float = 3.2  # even one that the labels hardly fix pays for its order of magnitude
+    decimal: float = 4.0  # and its digits, if the fit is exact: the constants of a simulator were typed
+
+    # Noise
+    mixed_noise: float = 2.0  # it has a knee to place
+    noise_size: float = 2.5  # a size that must be inferred, against one that sigmas or the labels' digits give
+    odd_noise: float = 3.0  # at most, outside 0.01% to 100%: so small a residual on few labels is mostly chance
+    wild_label: float = 7.6  # one label in 100 is wild, of either sign and anywhere in four decades
+    shared_error: float = 4.0  # its size, and which labels share it
