@@ -89,7 +89,7 @@ def test_the_laws_interval_allows_for_shared_errors():
 
 
 def test_forty_labels_in_four_wells_are_too_few():
-    data = wells(4, 1)
+    data = wells(4, 0)
     said = readiness(data, searched(data, 8)).verdict()
     assert said.state == "too_few_labels" and "4 blocks" in said.message
 

@@ -126,11 +126,13 @@ def test_each_proposer_finds_a_simple_law_alone(proposer):
 
 @pytest.mark.parametrize("tuning", ["both", "levenberg", "bison", "none"])
 def test_a_constant_inside_a_function_is_found_by_each_tuning_and_not_without(tuning):
-    data = measure("sin(3.83*a)", 16, additive=0.01)
-    model = leader(data, 6, tuning=tuning, proposers=("evolution",), operators=op.operator_codes(["*", "sin"]))
-    assert (model.rmse < 0.015) == (tuning != "none"), text_of(model)
+    data = measure("sin(3.83*a)", 30)
+    model = leader(data, 2, tuning=tuning, proposers=("evolution",), operators=op.operator_codes(["*", "sin"]))
+    assert (model.rmse < 2e-5) == (tuning != "none"), text_of(model)
 
 
-@pytest.mark.parametrize("law", ["a*sinh(b)", "cosh(a/b)", "a*erf(b)", "abs(a - b)/c", "2.3*erf(0.7*a)"])
+@pytest.mark.parametrize(
+    "law", ["a*sinh(b)", "cosh(a/b)", "a*erf(b)", "b*abs(a - 1.7)", "2.3*erf(0.7*a)", "1.3*cosh(2.1*a)"]
+)
 def test_the_rarer_functions_are_found(law):
     assert text_of(leader(measure(law, 12), 20)) == law

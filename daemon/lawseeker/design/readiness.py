@@ -211,9 +211,8 @@ class Readiness:
             return []
         regions = [region for former in situation.former for region in new_parts(situation.space, former)]
         regions += [*extremes(points, self._names), *(near_zeros(points, self._names) if self._is_exact else ())]
-        untried = (
-            each for each in regions if each.contains(points).any() and not each.contains(self._data.inputs).any()
-        )
+        labelled = self._data.inputs
+        untried = (each for each in regions if not each.contains(labelled).any() and each.contains(points).any())
         return [region for region in untried if not _keeps_failing(region, situation)]
 
 

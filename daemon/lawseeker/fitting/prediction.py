@@ -11,6 +11,7 @@ from lawseeker.fitting.model import Model
 from lawseeker.formula.arrays import Floats
 
 _NEGLIGIBLE_SUPPORT = 1e-4
+_TEMPER = 0.6  # a power of the supports, which overrate the leader: they leave no share for forms not yet seen
 _LOOSE_FIT = 0.7  # relative noise beyond this is misfit, and a value near zero would shrink its interval to nothing
 
 
@@ -30,7 +31,7 @@ def predict(models: Sequence[Model], inputs: Floats) -> Prediction:
         if leader.freedom < 1 or leader.freedom + len(leader.formula.constants) < LEAST_LABELS:
             return Prediction(value, value - np.inf, value + np.inf, value - np.inf, value + np.inf)
         quantile = float(stdtrit(np.inf if leader.noise.is_known else max(leader.spare, 1), 0.975))
-        deviation = law_deviation(models, inputs)
+        deviation = law_deviation(models, inputs, _TEMPER)
         if leader.noise.relative > _LOOSE_FIT:
             deviation = np.hypot(deviation, leader.rmse)
         law = quantile * deviation
@@ -47,15 +48,15 @@ def error_factors(model: Model, inputs: Floats, centre: Floats) -> Floats:
         return np.vstack([model.predict(inputs) - centre, model.constant_errors(inputs)])
 
 
-def law_deviation(models: Sequence[Model], inputs: Floats) -> Floats:
+def law_deviation(models: Sequence[Model], inputs: Floats, temper: float = 1.0) -> Floats:
     """How far the law may lie from the leader: the root mean square over the rivals, weighted by their support."""
     value = models[0].predict(inputs)
     variance, belief = np.zeros((2, len(inputs)))
     with np.errstate(all="ignore"):
         for model in models:
-            if model.support >= _NEGLIGIBLE_SUPPORT:
+            if (weight := model.support**temper) >= _NEGLIGIBLE_SUPPORT:
                 square = (error_factors(model, inputs, value) ** 2).sum(axis=0)
                 defined = np.isfinite(square)
-                variance += model.support * np.where(defined, square, 0.0)
-                belief += model.support * defined
+                variance += weight * np.where(defined, square, 0.0)
+                belief += weight * defined
         return np.sqrt(variance / belief)

@@ -97,8 +97,14 @@ def power(terms: Sum, exponent: float) -> Sum:
     factors, (value, is_free) = _as_term(terms)
     if value < 0 and exponent % 1:  # a root keeps its minus sign inside
         return _single(Base(op.ADD, (terms,)), exponent)
-    raised = [(base, inner * exponent) for base, inner in factors]
+    raised = [(_unsquared(base, inner, exponent), inner * exponent) for base, inner in factors]
     return _product(raised, Coefficient(math.pow(value, exponent), is_free and exponent != 0))
+
+
+def _unsquared(base: Base, inner: float, outer: float) -> Base:
+    """The root of a bracket's square is its absolute value: unlike a variable, a difference often changes sign."""
+    is_difference = base.code == op.ADD and any(term.coefficient.value < 0 for term in base.arguments[0])
+    return Base(op.ABS, base.arguments) if is_difference and not inner % 2 and inner * outer % 2 else base
 
 
 def _single(base: Base, exponent: float = 1.0) -> Sum:

@@ -26,6 +26,7 @@ from lawseeker.formula.spelling import spell
 from lawseeker.formula.tree import Node, apply, number
 
 _MOST_TERMS = 12
+_ALIKE = 1e-9  # fitted constants that are this close are taken for one
 _MOST_PRODUCTS = 256  # of terms, before like ones meet: each bracket multiplies their number
 
 
@@ -45,7 +46,9 @@ def rewrites(formula: Formula) -> list[Formula]:
         forms += [_everywhere(rule, form) for rule in (_factored, _cleared) for form in {plain: 0, expanded: 0}]
         forms += [_everywhere(partial(rule, lead), plain) for rule in (_rescaled, _divided) for lead in range(3)]
         forms += [normal_form(_quarter_turned(formula.tree))] if {op.SIN, op.COS} & set(formula.codes) else []
-        forms += [_everywhere(_hyperbolic, plain)] if formula.codes.count(op.EXP) > 1 else []
+        forms += (
+            [_everywhere(_hyperbolic, form) for form in (plain, expanded)] if formula.codes.count(op.EXP) > 1 else []
+        )
         found += _spelt(*dict.fromkeys(forms))
     return list(dict.fromkeys(found))
 
@@ -117,14 +120,16 @@ def _divided(lead: int, terms: Sum) -> Sum:
 
 def _square_completed(terms: Sum) -> Sum:
     """a*x**2 + b*x as a*(x + c)**2 + d."""
-    free = {factors: value for factors, (value, is_free) in terms if is_free}
-    for factors, curvature in free.items():
+    coefficients = dict(terms)
+    for factors, curvature in terms:
         root = tuple((base, exponent / 2) for base, exponent in factors)
-        if root in free and root and all(exponent == 1 for _, exponent in root):
-            shift = free[root] / (2 * curvature)
-            square = multiply(scalar(curvature, True), power(add([Term(root), *scalar(shift, True)]), 2))
+        if root in coefficients and coefficients[root].is_free and root and all(each == 1 for _, each in root):
+            shift = coefficients[root].value / (2 * curvature.value)
+            square = multiply(scalar(*curvature), power(add([Term(root), *scalar(shift, True)]), 2))
             others = [term for term in terms if term.factors not in (factors, root)]
-            return add([*others, *square, *scalar(-curvature * shift**2, True)])
+            rest = add([*others, *scalar(-curvature.value * shift**2, True)])
+            dust = _ALIKE * abs(curvature.value) * shift**2  # what a perfect square leaves
+            return add([*square, *(term for term in rest if term.factors or abs(term.coefficient.value) > dust)])
     return terms
 
 
@@ -133,13 +138,20 @@ def _hyperbolic(terms: Sum) -> Sum:
     for first, second in itertools.combinations(terms, 2):
         (size, is_free), other = first.coefficient, second.coefficient.value
         bases = [base for base, _ in (*first.factors, *second.factors)]
-        if [base.code for base in bases] != [op.EXP] * 2 or not math.isclose(abs(size), abs(other)):
+        if [base.code for base in bases] != [op.EXP] * 2 or not math.isclose(abs(size), abs(other), rel_tol=_ALIKE):
             continue
-        if bases[0].arguments[0] == negate(bases[1].arguments[0]):
+        if _are_alike(bases[0].arguments[0], negate(bases[1].arguments[0])):
             function = combine(op.COSH if size * other > 0 else op.SINH, bases[0].arguments[0])
             rest = [term for term in terms if term not in (first, second)]
             return add([*rest, *multiply(scalar(2 * size, is_free), function)])
     return terms
+
+
+def _are_alike(first: Sum, second: Sum) -> bool:
+    return len(first) == len(second) and all(
+        one.factors == other.factors and math.isclose(one.coefficient.value, other.coefficient.value, rel_tol=_ALIKE)
+        for one, other in zip(first, second, strict=True)
+    )
 
 
 def _taken_out(terms: Sum, common_exponent: Callable[[list[float]], float]) -> Sum:

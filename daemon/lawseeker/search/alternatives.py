@@ -15,8 +15,8 @@ from lawseeker.search.edits.proposer import Edits
 _PLAIN_RIVALS = {1: 1, 2: 4, 3: 2}  # for each number of constants
 _LEAST_ROWS = 6
 _SHORT = 14  # nodes
-_FORMULAS_TRIED, _TRIAL_STEPS = 5, 8
-_SHARING_SLACK = 6.0  # nats by which a shared error may lose: a search that allows for it finds better formulas
+_FORMULAS_TRIED, _TRIAL_STEPS = 8, 8
+_SHARING_SLACK = 12.0  # nats by which a shared error may lose: a search that allows for it finds better formulas
 
 
 def likeliest_sharing(contest: Contest) -> Sharing | None:

@@ -28,7 +28,7 @@ _IDLE_PATIENCE = 10  # times as many while nobody waits
 _PATIENCE_WITH_NOISE = 80  # steps without improvement
 _LEAST_STEPS_WITH_NOISE = 8
 _SETTLED_WITH_NOISE = 3000
-_REVIEWS = (4, 16, 64, 256)  # the steps after which the observation model is chosen again
+_REVIEWS = (4, 16, 64, 256)  # the steps after which the observation model is chosen again, as it is after the last
 # Kept back for the last step, the report and the next point, which all take longer on more rows.
 _CLOSING_ROWS, _CLOSING_SECONDS, _CLOSING_SECONDS_PER_ROW = (40, 400), (0.25, 0.5), 8e-6
 
@@ -67,7 +67,7 @@ def search(
             steps, stale = steps + 1, 0 if contest.leader.description_length < before - _IMPROVEMENT else stale + 1
             is_calm = is_noisy and not is_idle and stale >= _PATIENCE_WITH_NOISE and steps >= _LEAST_STEPS_WITH_NOISE
             is_over = is_calm or steps >= (budget.steps or math.inf) or time.monotonic() > deadline or should_stop()
-            if (steps in _REVIEWS or (is_over and steps < _REVIEWS[0])) and (reviewed := _reviewed(contest)):
+            if (is_over or steps in _REVIEWS) and (reviewed := _reviewed(contest)):
                 contest, candidates = reviewed, candidates + run.candidates
                 run = Search(contest, rng, run.whole.depth, is_noisy)
         settled = _is_finished(contest, stale / _IDLE_PATIENCE) or (is_noisy and stale >= _SETTLED_WITH_NOISE)
