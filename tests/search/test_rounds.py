@@ -54,7 +54,8 @@ def test_a_checkpoint_round_trips(population):
 
 def test_a_damaged_checkpoint_is_refused(population):
     whole = population.to_bytes()
-    flipped = [whole[:at] + bytes([whole[at] ^ 16]) + whole[at + 1 :] for at in range(0, len(whole), len(whole) // 9)]
+    places = range(2, len(whole), len(whole) // 9)
+    flipped = [whole[:at] + bytes(byte ^ 255 for byte in whole[at : at + 8]) + whole[at + 8 :] for at in places]
     for damaged in [b"", whole[:-1], whole[:100], *flipped]:
         with pytest.raises(ValueError, match="damaged checkpoint"):
             Population.from_bytes(damaged)

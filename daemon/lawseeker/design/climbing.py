@@ -17,9 +17,9 @@ def climb(
 ) -> tuple[Floats, Floats]:
     """The allowed `points` and those tried from them, highest first, with their heights."""
     heights = height(points)
-    for reach in np.geomspace(0.2, 0.2 * 0.6**rounds, rounds):
+    for radius in np.geomspace(0.2, 0.2 * 0.6**rounds, rounds):
         leaders = space.to_unit(points[np.argsort(-heights)[:_LEADERS]])
-        strides = rng.normal(size=(_CLOUD, len(space))) * reach * np.exp(rng.normal(size=(_CLOUD, 1)))
+        strides = rng.normal(size=(_CLOUD, len(space))) * radius * np.exp(rng.normal(size=(_CLOUD, 1)))
         strides *= rng.random(strides.shape) < rng.choice([0.4, 1.0], (_CLOUD, 1))
         cloud = space.from_unit((rng.choice(leaders, _CLOUD) + strides).clip(0, 1))
         cloud = cloud[space.meets_constraints(cloud)]

@@ -97,8 +97,8 @@ def _walk(space: Space, unit: Floats, level: float, rng: Generator) -> Floats:
         stride += rng.normal(size=unit.shape) * 10 ** rng.uniform(-8, 0, (len(unit), 1))
         shares = np.where(rng.random((len(unit), 1)) < 0.8, 1.5 / max(len(space.free), 1), 1)  # mostly few variables
         moving = rng.random(unit.shape) < shares
-        reach = rng.uniform(0, 3, (len(unit), 1)) / np.sqrt(moving.sum(axis=1, keepdims=True).clip(1))
-        moved = 1 - np.abs(1 - np.abs(unit + stride * moving * reach) % 2)  # reflected at the walls
+        length = rng.uniform(0, 3, (len(unit), 1)) / np.sqrt(moving.sum(axis=1, keepdims=True).clip(1))
+        moved = 1 - np.abs(1 - np.abs(unit + stride * moving * length) % 2)  # reflected at the walls
         unit = np.where((_breach(space, moved) <= level)[:, None], moved, unit)
     return unit
 

@@ -81,10 +81,10 @@ def propose(herd: Herd, dimensions: int, stage: int, stream: Stream) -> tuple[in
         return 0, swarmers
     if stage == _PLACING_RUNNERS:
         for axis in range(dimensions):
-            reach = neighbourhood * (herd.highs[axis] - herd.lows[axis])
-            herd.direction[axis] = uniform(stream, reach / 3, reach) * (1.0 if chance(stream, 0.5) else -1.0)
+            radius = neighbourhood * (herd.highs[axis] - herd.lows[axis])
+            herd.direction[axis] = uniform(stream, radius / 3, radius) * (1.0 if chance(stream, 0.5) else -1.0)
             for member in range(swarmers, size):
-                _try(herd, member, axis, herd.positions[herd.ranking[0], axis] + uniform(stream, -reach, reach))
+                _try(herd, member, axis, herd.positions[herd.ranking[0], axis] + uniform(stream, -radius, radius))
         return swarmers, size
 
     for axis in range(dimensions):

@@ -82,7 +82,7 @@ def sinh(x: Lanes) -> Lanes:
 
 @inlined
 def log(x: Lanes) -> Lanes:
-    shift = if_less(x, 1.0, 64.0, -64.0)  # keeps subnormal and huge values within reach of `exponent_of`
+    shift = if_less(x, 1.0, 64.0, -64.0)  # keeps subnormal and huge values in the range of `exponent_of`
     shifted = x * power_of_two(shift)
     doublings = exponent_of(shifted * math.sqrt(2.0))
     mantissa = shifted * power_of_two(0.0 - doublings)

@@ -12,6 +12,7 @@ from lawseeker.report.plots.labels import Labels
 from lawseeker.report.subject import Quantity
 
 _TIME_UNITS = {"days": 86400, "h": 3600, "min": 60}
+_EVEN = 1.2  # noise that varies by less than this factor is drawn as one band
 
 
 class Residuals(NamedTuple):
@@ -32,19 +33,21 @@ def parity(labels: Labels) -> Chart:
     return chart
 
 
+@np.errstate(all="ignore")
 def residuals(labels: Labels) -> Residuals:
     """Measured less predicted: in order, over time, against the prediction and against each variable."""
     noise, sizes = labels.leader.noise, np.abs(labels.predicted)
     is_measured = labels.result.verdict != "too_few_labels"  # before that, the noise is a guess
-    is_relative = is_measured and bool(noise.relative * np.fmin.reduce(sizes, initial=np.inf) > noise.additive)
+    deviations = noise.deviation(sizes)
+    is_relative = is_measured and _variation(deviations / sizes) < _variation(deviations) and bool(noise.relative)
     factors = 100 / sizes if is_relative else 1
     errors, has_sigmas = factors * (labels.measured - labels.predicted), not np.isnan(labels.sigmas).all()
-    is_even = not (has_sigmas or (noise.additive if is_relative else noise.relative))
+    is_even = not has_sigmas and _variation(factors * deviations) < _EVEN
     has_band, has_bars = is_measured and is_even and not labels.leader.exact, has_sigmas and not labels.are_crowded
-    band = 2 * (100 * noise.relative if is_relative else noise.additive)
+    band = 2 * np.fmax.reduce(factors * deviations, initial=0.0) if has_band else 0.0
     extents = np.abs(errors) + (np.nan_to_num(factors * labels.sigmas) if has_bars else 0)
-    reach = extents[labels.trusted & np.isfinite(extents)].max(initial=1.2 * band * is_measured)
-    height = Axis.of(Quantity("residual", "%" if is_relative else labels.output.unit), [-reach, reach])
+    top = extents[labels.trusted & np.isfinite(extents)].max(initial=1.2 * band)
+    height = Axis.of(Quantity("residual", "%" if is_relative else labels.output.unit), [-top, top])
 
     def against(axis: Axis, values: Floats) -> Chart:
         chart, ends = Chart(axis, height), [axis.low, axis.high]
@@ -60,6 +63,11 @@ def residuals(labels: Labels) -> Residuals:
     charts = [against(labels.axis(column), values) for column, values in enumerate(labels.inputs.T)]
     charts += [against(prediction, labels.predicted), *(against(*timeline) for timeline in _timelines(labels))]
     return Residuals(charts, is_relative, has_band, has_bars)
+
+
+def _variation(values: Floats) -> float:
+    """The largest over the smallest."""
+    return float(np.fmax.reduce(values, initial=0.0) / np.fmin.reduce(values, initial=np.inf))
 
 
 def _timelines(labels: Labels) -> list[tuple[Axis, Floats]]:

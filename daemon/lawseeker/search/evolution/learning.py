@@ -95,12 +95,12 @@ def _set_box(program: Program, box: Floats, nonlinear_only: bool, alphabet: Alph
     for node in range(len(program.codes) - 1, -1, -1):
         code, value = program.codes[node], program.values[node]
         if code == op.CONSTANT:
-            reach = 0.0
+            radius = 0.0
             if node >= nonlinear_from:
-                reach = 2.0 * abs(value) if chance(stream, 0.5) else 3.0 * random_scale(alphabet, stream)
+                radius = 2.0 * abs(value) if chance(stream, 0.5) else 3.0 * random_scale(alphabet, stream)
                 roomy = True
             constant -= 1
-            box[0, constant], box[1, constant] = value - reach, value + reach
+            box[0, constant], box[1, constant] = value - radius, value + radius
         elif node < nonlinear_from and (ARITY[code] == 1 or code == op.POWER or code == op.DIVIDE):
             nonlinear_from = subtree_start(program.codes, node - 1 if code == op.DIVIDE else node)
     return roomy

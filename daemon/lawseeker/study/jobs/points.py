@@ -23,8 +23,8 @@ from lawseeker_client.results import Optimum, Point
 
 _Rows = Annotated[list[Cells | Annotated[list[Cell], Meta(max_length=MAX_VARIABLES)]], Meta(max_length=MAX_ROWS)]
 _LEAST_FREEDOM = 3  # a leader with fewer spare labels is too often wrong to cast doubt on a label
-_SURPRISE = 5  # in half-widths of the 95% interval
-_LEAST_SURPRISE = 1e-3  # relative to the prediction, so that a label written with fewer digits is none
+_MARGIN = 5  # in half-widths of the 95% interval
+_LEAST_MARGIN = 1e-3  # relative to the prediction, so that a label written with fewer digits is none
 
 
 def next_point(scene: Scene) -> list[Planned]:
@@ -95,8 +95,8 @@ def _plausible(scene: Scene, rows: Floats) -> list[Ranges]:
         if population.models and population.models[0].freedom >= _LEAST_FREEDOM:
             expected = predict(population.models, rows)
             with np.errstate(all="ignore"):
-                reach = np.maximum(_SURPRISE * (expected.high - expected.value), _LEAST_SURPRISE * abs(expected.value))
-                lows, highs = expected.value - reach, expected.value + reach
+                margin = np.maximum(_MARGIN * (expected.high - expected.value), _LEAST_MARGIN * abs(expected.value))
+                lows, highs = expected.value - margin, expected.value + margin
             for row in np.flatnonzero(np.isfinite(lows) & np.isfinite(highs)):
                 ranges[row][output] = float(lows[row]), float(highs[row])
     return ranges

@@ -38,7 +38,7 @@ class Waiter(NamedTuple):
     covered: asyncio.Future[None]
 
 
-class Lane:
+class Agenda:
     def __init__(self, study: Study) -> None:
         self.study = study
         self.round: Round | None = None
