@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 from benchmarks.laws import Instrument, Law
 from benchmarks.suites import SUITES, read_toml
 from lawseeker.design.asking import propose
-from lawseeker.design.situation import Goal, Output, Situation
+from lawseeker.design.goal import Goal
+from lawseeker.design.situation import Output, Situation
 from lawseeker.design.space import Space
 from lawseeker.design.variable import Variable
 from lawseeker.fitting.data import Data

@@ -4,8 +4,6 @@ import asyncio
 
 from lawseeker_client import AsyncClient, AsyncStudy
 
-MOST_LABELS = 30
-
 
 async def measure_power(voltage: float, resistance: float) -> float:
     """Stands in for a power meter that needs time to settle."""
@@ -14,7 +12,7 @@ async def measure_power(voltage: float, resistance: float) -> float:
 
 
 async def work(study: AsyncStudy, instrument: str) -> None:
-    while not (status := await study.status()).converged and status.labels < MOST_LABELS:
+    while not (await study.status()).done:
         trial = await study.ask(owner=instrument)  # never a point that another instrument is working on
         await study.tell(trial, await measure_power(**trial.point), tags=[instrument])
 

@@ -2,7 +2,7 @@
 
 import random
 
-from lawseeker_client import BudgetSpent, Client
+from lawseeker_client import Client
 
 bench = random.Random(1)
 
@@ -26,11 +26,8 @@ with Client() as client:
         budget=16,
         round_seconds=0.2,  # the default is 2, which a real measurement will hardly notice
     )
-    while not study.status().converged:
-        try:
-            trial = study.ask(owner="plate reader")  # after a crash, the owner gets the same trial back
-        except BudgetSpent:
-            break
+    while not study.status().done:
+        trial = study.ask(owner="plate reader")  # after a crash, the owner gets the same trial back
         try:
             study.tell(trial, measure_rate(**trial.point))
         except OSError as error:

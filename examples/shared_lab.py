@@ -88,7 +88,7 @@ with PrivateDaemon() as daemon, daemon.client() as client, tempfile.TemporaryDir
     type_command("update", "dye", "--variable", "T=310:340")
     for plate_number in range(MOST_PLATES):
         run_plate(study, ("left", "right")[plate_number % 2])
-        if study.status().converged:
+        if study.status().done:
             break
     type_command("status", "dye")
     print("signal =", study.best().formula)

@@ -4,8 +4,8 @@ set -eu
 
 lawseeker create discs --variable radius=0.1:2 --variable density=1:20 --budget 20 --round-seconds 0.5 --json >/dev/null
 
-until [ "$(lawseeker status discs --json | jq .converged)" = true ]; do
-    trial=$(lawseeker ask discs --json)   # exit code 4 ends the script once the budget is spent
+until [ "$(lawseeker status discs --json | jq .done)" = true ]; do
+    trial=$(lawseeker ask discs --json)
     # Your own program goes here.
     mass=$(printf %s "$trial" | jq '.point | 3.141592653589793 * .radius * .radius * .density')
     lawseeker tell discs "$(printf %s "$trial" | jq .id)" "$mass"

@@ -22,7 +22,7 @@ def time_to_half(level: float, tank: float, hole: float) -> float:
 
 with Client() as client:
     study = client.create_study("tank", {"level": (0.2, 5), "tank": (0.5, 3), "hole": (0.005, 0.1, "log")})
-    while not (status := study.status()).converged and status.labels < 30:
+    while not (status := study.status()).done:
         trial = study.ask()
         study.tell(trial, time_to_half(**trial.point))
     print(status)

@@ -26,7 +26,7 @@ def test_a_table_gives_a_formula_that_python_can_evaluate():
 def test_progress_rises_with_the_steps():
     data, shares = measure("a", 5, additive=0.3), []
     fit(data.inputs, data.labels, steps=4, progress=shares.append)
-    assert shares == [0.25, 0.5, 0.75]
+    assert shares == [0.25, 0.5, 0.75, 1]
 
 
 @pytest.mark.parametrize(

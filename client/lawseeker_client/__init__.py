@@ -20,6 +20,7 @@ from lawseeker_client.errors import (
     WorkerFailed,
 )
 from lawseeker_client.results import (
+    Accuracy,
     Change,
     Health,
     Milestone,
@@ -36,6 +37,7 @@ from lawseeker_client.results import (
 from lawseeker_client.study import AsyncStudy
 
 __all__ = [
+    "Accuracy",
     "AsyncClient",
     "AsyncStudy",
     "BadRequest",

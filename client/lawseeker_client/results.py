@@ -4,13 +4,17 @@ import dataclasses
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass
+from types import UnionType
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
 Result = TypeVar("Result")
 Point = dict[str, float]
 TrialState = Literal["pending", "labelled", "failed", "infeasible", "retracted", "expired"]
 StudyState = Literal["active", "paused", "archived"]
-VerdictState = Literal["too_few_labels", "rivals_disagree", "confirming", "converged", "no_compact_law"]
+VerdictState = Literal[
+    "too_few_labels", "rivals_disagree", "confirming", "converged", "within_tolerance", "no_compact_law"
+]
+FINAL_VERDICTS = ("within_tolerance", "converged")
 
 
 @dataclass(frozen=True)
@@ -62,6 +66,17 @@ class Program:
     values: list[float]
 
 
+@dataclass(frozen=True)
+class Accuracy:
+    """How far an approximation is estimated to be off, at points that it was not fitted to."""
+
+    typical: float  # in half of the space it is less
+    high: float  # and less than this in 95%
+    worst: float
+    is_relative: bool  # they are shares of the value, or else in the output's units
+    ranges: list[list[float]]  # the least and greatest value of each variable
+
+
 @dataclass(frozen=True, repr=False)
 class Model:
     output: str
@@ -84,6 +99,8 @@ class Model:
     program: Program
     digits: list[int] = dataclasses.field(default_factory=list)  # to which `text` rounds each of the program's values
     noise: dict[str, Any] = dataclasses.field(default_factory=dict)  # the whole account of it
+    accuracy: Accuracy | None = None  # if it is an approximation
+    misfit: dict[str, Any] | None = None  # the whole account of its error, if it is the leading one
 
     def __str__(self) -> str:
         return self.text
@@ -112,6 +129,7 @@ class Optimum:
     value: float
     low: float
     high: float
+    chance: float = 1.0  # that the limits hold there
 
 
 @dataclass(frozen=True)
@@ -125,7 +143,7 @@ class OutputStatus:
 
 @dataclass(frozen=True)
 class Status:
-    """With several outputs, `verdict` and `message` are those of the first that has not converged."""
+    """With several outputs, `verdict` and `message` are those of the first that is least settled."""
 
     study: str
     state: StudyState
@@ -144,6 +162,7 @@ class Status:
     searching: bool
     rounds: int
     candidates: int  # formulas tried in all rounds; matching adds its units of work, each about one lookup
+    done: bool = False  # there is no reason to measure more, and the message says why
 
     def __str__(self) -> str:
         return f"{self.study}: {self.labels} labelled, {self.pending} pending. {self.message}"
@@ -202,8 +221,10 @@ def _builder(kind: Any) -> Callable[[Any], Any]:
     if dataclasses.is_dataclass(kind) and isinstance(kind, type):
         fields = {field.name: _builder(field.type) for field in dataclasses.fields(kind)}
         return lambda value: kind(**{name: build(value[name]) for name, build in fields.items() if name in value})
-    if (arguments := get_args(kind)) and dataclasses.is_dataclass(arguments[-1]):
-        build = _builder(arguments[-1])
+    if arguments := [each for each in get_args(kind) if dataclasses.is_dataclass(each)]:
+        build = _builder(arguments[0])
+        if get_origin(kind) is UnionType:
+            return lambda value: value and build(value)
         if get_origin(kind) is list:
             return lambda values: [build(value) for value in values]
         return lambda values: {name: build(value) for name, value in values.items()}

@@ -171,7 +171,8 @@ class AsyncStudy:
     async def exports(self, model: Model | None = None) -> dict[str, str]:
         """A model, by default the best, as source text in each language."""
         chosen = model or await self.best()
-        return dict(await self._call("exports", program=vars(chosen.program), output=chosen.output))
+        accuracy = chosen.accuracy and vars(chosen.accuracy)
+        return dict(await self._call("exports", program=vars(chosen.program), output=chosen.output, accuracy=accuracy))
 
     async def trials(self, *, state: TrialState | None = None, tag: str | None = None, since: int = 0) -> list[Trial]:
         """The trials in order of id. With `since`, only those that changed after that `Status.revision`."""

@@ -4,24 +4,28 @@ import itertools
 import math
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+from threadpoolctl import threadpool_limits
 
-from lawseeker.design.readiness import Readiness, Verdict
+from lawseeker.design.readiness import HELD_OUT_ROWS, Readiness, Verdict
 from lawseeker.design.situation import Output
 from lawseeker.fitting.data import Data
 from lawseeker.fitting.model import Model
 from lawseeker.fitting.prediction import Prediction, predict
+from lawseeker.fitting.specification import Specification
+from lawseeker.formula.arrays import Flags
 from lawseeker.formula.names import check_names
 from lawseeker.formula.printer import to_python
-from lawseeker.search.population import Population
-from lawseeker.search.rounds import search, warm_up
+from lawseeker.search.population import FORECASTS_KEPT, Population
+from lawseeker.search.rounds import merge, search, warm_up
 from lawseeker.search.settings import Budget, Settings
 
 _DEFAULT_SETTINGS = Settings()
+_POINTS_PER_HELD_OUT = 4
 
 
 class Rival(NamedTuple):
@@ -76,12 +80,17 @@ def fit(
     seed: int = 0,
     settings: Settings = _DEFAULT_SETTINGS,
     progress: Callable[[float], None] | None = None,
+    tolerance: float | None = None,
+    absolute_tolerance: float | None = None,
+    low: float | None = None,
+    high: float | None = None,
 ) -> Fit:
     """Search for at most `seconds`, or for `steps` if they are given, which makes the result depend on the seed alone.
 
     `inputs` has one row for each label. `progress` hears the share of the budget that has been spent.
+    With a tolerance, some rows are held out of the search to test it.
     """
-    data = Data.of(inputs, labels, sigmas)
+    data = Data.of(inputs, labels, sigmas, specification=Specification(tolerance, absolute_tolerance, low, high))
     names = tuple((f"x{column}" for column in range(data.variables)) if names is None else names)
     if not len(data) or len(names) != data.variables:
         raise ValueError(f"expected at least one row and {data.variables} names, not {len(data)} and {len(names)}")
@@ -94,8 +103,21 @@ def fit(
 
     def report_progress() -> bool:
         if progress:
-            progress(next(steps_made) / steps if steps else min((time.monotonic() - start) / seconds, 1.0))
+            progress(min(next(steps_made) / steps if steps else (time.monotonic() - start) / seconds, 1.0))
         return False
 
-    population = search(data, None, settings.for_variables(names), budget, seed, report_progress)
+    settings, seen = settings.for_variables(names), replace(data.take(~_held_out(data)), space=data.scope)
+    with threadpool_limits(1):  # the matrices are small, and more threads only wait for each other
+        population = search(seen, None, settings, budget, seed, report_progress)
+        if len(seen) < len(data):
+            population = merge(data, [replace(population, forecasts=population.forecasts_with(data))], settings)
     return Fit(names, data, population, Readiness(Output(data, population), names).verdict())
+
+
+def _held_out(data: Data) -> Flags:
+    """The rows at a random part of the points. Those at the end of a range stay, since they span the space."""
+    keys = np.unique(data.point_keys)
+    ends = data.point_keys[np.r_[data.inputs.argmin(axis=0), data.inputs.argmax(axis=0)]]
+    count = min(len(keys) // _POINTS_PER_HELD_OUT, FORECASTS_KEPT) * data.specification.can_be_met(data.labels)
+    chosen = np.random.default_rng(0).permutation(np.setdiff1d(keys, ends))[:count]
+    return np.isin(data.point_keys, chosen if len(chosen) >= HELD_OUT_ROWS else [])

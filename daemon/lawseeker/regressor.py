@@ -23,6 +23,7 @@ class LawRegressor(RegressorMixin, BaseEstimator):
 
     It searches for at most `seconds`, or for `steps` if they are given, which makes the result depend on
     `random_state` alone. `operators` are names such as "+" and "exp", and `guesses` are formulas of your own.
+    With a tolerance it finds the shortest formula that meets it. `low` and `high` bound what the output can be.
 
     Fitting leaves `formula_`, a Python expression; `rivals_`, best first; and `result_`, the whole `library.Fit`.
     """
@@ -34,12 +35,20 @@ class LawRegressor(RegressorMixin, BaseEstimator):
         operators: Sequence[str] | None = None,
         guesses: Sequence[str] = (),
         random_state: int | np.random.RandomState | None = 0,
+        tolerance: float | None = None,
+        absolute_tolerance: float | None = None,
+        low: float | None = None,
+        high: float | None = None,
     ) -> None:
         self.seconds = seconds
         self.steps = steps
         self.operators = operators
         self.guesses = guesses
         self.random_state = random_state
+        self.tolerance = tolerance
+        self.absolute_tolerance = absolute_tolerance
+        self.low = low
+        self.high = high
 
     def fit(self, X: ArrayLike, y: ArrayLike, sigmas: ArrayLike | None = None) -> Self:
         """`sigmas` are the labels' standard deviations, with NaN for any that is not known."""
@@ -59,6 +68,10 @@ class LawRegressor(RegressorMixin, BaseEstimator):
             steps=self.steps,
             seed=seed,
             settings=settings,
+            tolerance=self.tolerance,
+            absolute_tolerance=self.absolute_tolerance,
+            low=self.low,
+            high=self.high,
         )
         self.formula_, self.rivals_ = self.result_.formula, self.result_.rivals
         return self

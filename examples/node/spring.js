@@ -2,7 +2,6 @@
 
 import { Client } from "./client.js";
 
-const MOST_LABELS = 30;
 
 // Your own measurement goes here.
 const measureFrequency = ({ stiffness, mass }) => Math.sqrt(stiffness / mass) / (2 * Math.PI);
@@ -14,7 +13,7 @@ try {
   await client.call("create_study", { study, definition: { variables, outputs: ["frequency"] } });
 
   let status = await client.call("status", { study });
-  while (!status.converged && status.labels < MOST_LABELS) {
+  while (!status.done) {
     const [trial] = await client.call("ask", { study });
     await client.call("tell", { study, trial: trial.id, value: measureFrequency(trial.point) });
     status = await client.call("status", { study });

@@ -47,7 +47,7 @@ def test_undo_goes_back_through_the_answers(cli, make_study):
 
 def test_the_last_label_of_a_budget_can_be_undone(cli, make_study):
     study = make_study(budget=1)
-    assert "Nothing more to measure" in cli("label", study.name, typed="314\nu\n3.14\n\n").stdout
+    assert "The study is done" in cli("label", study.name, typed="314\nu\n3.14\n\n").stdout
     assert [trial.value for trial in study.trials()] == [3.14]
 
 

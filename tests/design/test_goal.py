@@ -5,7 +5,7 @@ from scipy import integrate, stats
 from lawseeker.design.asking import propose
 from lawseeker.design.errors import DesignError
 from lawseeker.design.optimum import optimum
-from lawseeker.design.strategies.improvement import expected_improvement
+from lawseeker.design.outlook import expected_improvement
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 

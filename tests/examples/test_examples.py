@@ -74,8 +74,10 @@ def test_node_client(daemon, run, tmp_path):
 def test_simulator_tutorial(daemon, client, run, tmp_path):
     (tmp_path / "examples").symlink_to(EXAMPLES)
     blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/tutorials/simulator.md").read_text(), re.DOTALL)
-    run("sh", "-ec", "".join(blocks))
-    assert last_formula(client.study("beam").best().formula, load=100, length=6) == pytest.approx(0.036, rel=1e-4)
+    shown = run("sh", "-ec", "".join(blocks).replace("--tolerance 1%", "--tolerance 1% --round-seconds 0.7"))
+    assert client.study("pipe").status().verdict == "within_tolerance"
+    assert "It holds only for" in (tmp_path / "friction.py").read_text()
+    assert float(re.search(r"Off by under (.+?)% at 95%", shown)[1]) < 2
 
 
 def test_two_robots_and_a_person(run):

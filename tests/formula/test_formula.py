@@ -85,7 +85,7 @@ def test_gradient_matches_finite_differences(text):
         ("gamma(x)", "'gamma' is not one of the functions"),
         ("x +", "invalid syntax"),
         ("1e999", "too large"),
-        ("+".join("x" * 100), "at most 127 nodes"),
+        ("+".join("x" * 130), "at most 255 nodes"),
         ("-" * 1900 + "x", "nested too deeply"),
         ("x" * 3000, "at most 2000 characters"),
     ],

@@ -111,7 +111,7 @@ def test_common_factors_come_out_and_brackets_are_multiplied_out():
 def test_a_product_of_many_brackets_is_not_multiplied_out():
     names = [f"x{column}" for column in range(64)]
     product = parse("*".join(f"({a} + {b})" for a, b in zip(names[::2], names[1::2], strict=True)), names)
-    assert rewrites(product)[0].size == product.size == op.MAX_LENGTH
+    assert rewrites(product)[0].size == product.size == 127
 
 
 @pytest.mark.parametrize(

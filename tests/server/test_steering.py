@@ -39,7 +39,7 @@ def test_the_first_definition_still_resumes_a_changed_study(client, name):
         ({f"x{n}": (0, 1) for n in range(65)}, {}, LimitExceeded, "at most 64 variables"),
         ({"x": (0, 1)}, {"sead": 1}, BadRequest, "'sead' is not one of the options"),
         ({"x": (0, 1)}, {"round_seconds": 0}, BadRequest, "round_seconds"),
-        ({"x": (0, 1)}, {"goal": "minimise"}, BadRequest, "choose from discover, maximize, minimize, not 'minimise'"),
+        ({"x": (0, 1)}, {"goal": "minimise"}, BadRequest, "maximize, minimize, a number, not 'minimise'"),
         ({"x": (0, 1)}, {"proposers": ["luck"]}, BadRequest, "choose from edits, evolution, matching"),
         ({"x": {"low": 1, "high": 2, "scale": "ln"}}, {}, BadRequest, "choose from linear, log"),
         ({"x": (0, 1)}, {"strategy": "luck"}, BadRequest, "unknown strategy"),

@@ -22,6 +22,12 @@ def typed_number(text: str) -> float:
         raise click.UsageError(f"{error}{advice}") from None
 
 
+def typed_share(text: str) -> float:
+    """0.01, or 1%."""
+    digits, sign, rest = text.strip().rpartition("%")
+    return float(f"{typed_number(digits) / 100:.15g}") if sign and not rest else typed_number(text)
+
+
 def pairs(words: Iterable[str]) -> dict[str, str]:
     found = {}
     for word in words:

@@ -17,7 +17,17 @@ from lawseeker_client.cli.options import (
     with_study,
 )
 from lawseeker_client.cli.reading import Read, reads_tables
-from lawseeker_client.cli.terminal import counted, number, remark, say, show_fields, show_table, warn, with_unit
+from lawseeker_client.cli.terminal import (
+    counted,
+    number,
+    percent,
+    remark,
+    say,
+    show_fields,
+    show_table,
+    warn,
+    with_unit,
+)
 from lawseeker_client.cli.views import describe, show_rivals
 from lawseeker_client.files.points import read_points
 
@@ -120,7 +130,7 @@ def predict(
 @click.option("--fixed", multiple=True, metavar="NAME=NUMBER", help="An input that is given. Repeatable.")
 @wait_option
 def optimum(study: Study, fixed: tuple[str, ...], wait: bool) -> Result:
-    """Show the best conditions for a goal of minimize or maximize.
+    """Show the best conditions for the goal, within its limits.
 
     Example: lawseeker optimum kinetics --fixed c=0.5
     """
@@ -132,6 +142,8 @@ def optimum(study: Study, fixed: tuple[str, ...], wait: bool) -> Result:
         "predicted": describe({output: found.value}, schema),
         "95% interval": with_unit(f"{number(found.low)} to {number(found.high)}", schema.units[output]),
     }
+    if study.definition["limits"]:
+        fields["limits"] = f"{' and '.join(study.definition['limits'])}, with a chance of {percent(found.chance)}"
     return Result(found, lambda: show_fields(fields))
 
 

@@ -19,8 +19,9 @@ from lawseeker_client.results import Trial, TrialState
 @click.command()
 @with_study
 @tag_option
+@click.option("--keep-going", is_flag=True, help="Do not stop when the study is done.")
 @click.option("--owner", metavar="NAME", help="Who is measuring.  [default: your user name]")
-def label(study: Study, tags: tuple[str, ...], owner: str | None) -> None:
+def label(study: Study, tags: tuple[str, ...], keep_going: bool, owner: str | None) -> None:
     """Measure by hand: see a point, type its value, watch the formula.
 
     Each value is saved as you enter it. You can skip, undo, and quit at any time.
@@ -28,11 +29,12 @@ def label(study: Study, tags: tuple[str, ...], owner: str | None) -> None:
     Example: lawseeker label kinetics --tag monday
     """
     enable_line_editing()
-    _Session(study, tags, owner or getpass.getuser()).run()
+    _Session(study, tags, owner or getpass.getuser(), keep_going).run()
 
 
 class _Session:
-    def __init__(self, study: Study, tags: tuple[str, ...], owner: str) -> None:
+    def __init__(self, study: Study, tags: tuple[str, ...], owner: str, keep_going: bool) -> None:
+        self._keep_going, self._is_done = keep_going, False
         self._study, self._tags, self._owner = study, tags, owner
         self._schema = schema_of(study)
         self._answered: list[Trial] = []
@@ -52,15 +54,15 @@ class _Session:
 
     def _step(self) -> bool:
         """Whether to go on."""
+        if self._is_done and not (self._keep_going or self._reopened or self._study.status(wait=False).pending):
+            say("\nThe study is done. To measure more all the same, add --keep-going.")
+            return self._offer_undo()
         try:
             with Progress(SEARCHING):
                 trial = self._reopened[-1] if self._reopened else self._study.ask(owner=self._owner)
         except NOTHING_TO_ASK as error:
             say(f"\nNothing more to measure: {error}")
-            wants_undo = bool(self._answered) and read_line("u to undo, Enter to stop: ").lower() in ("u", "undo")
-            if wants_undo:
-                self._undo()
-            return wants_undo
+            return self._offer_undo()
         answer = question(trial, self._schema)
         try:
             if answer.order == "undo":
@@ -71,6 +73,12 @@ class _Session:
             warn(f"Not saved: {error}")
             self._reopened.clear()
         return answer.order != "quit"
+
+    def _offer_undo(self) -> bool:
+        wants_undo = bool(self._answered) and read_line("u to undo, Enter to stop: ").lower() in ("u", "undo")
+        if wants_undo:
+            self._undo()
+        return wants_undo
 
     def _record(self, trial: Trial, answer: Answer) -> None:
         if not answer.order:
@@ -121,6 +129,7 @@ class _Session:
             self._study.fail(trial)
         self._reopened.append(trial)
         self._suspects.discard(trial.id)
+        self._is_done = False
         say(f"Took back {describe(trial.values, self._schema, exact) or 'the answer'} for trial {trial.id}.")
 
     def _show_standing(self) -> None:
@@ -134,4 +143,4 @@ class _Session:
             latest = self._answered and self._answered[-1].id == suspect
             remedy = "type u" if latest else f"use `{command('amend', self._study.name, suspect, 'VALUE')}`"
             warn(f"  Trial {suspect} is far from the formula. If it is a slip, {remedy}.")
-        self._suspects = set(status.suspects)
+        self._suspects, self._is_done = set(status.suspects), status.done

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import click
 
 from lawseeker_client.blocking import Client, Study
+from lawseeker_client.cli.entries import typed_number, typed_share
 from lawseeker_client.cli.progress import WAITING, Progress
 from lawseeker_client.cli.terminal import say, show_json
 from lawseeker_client.files.schema import Schema
@@ -101,3 +102,13 @@ def with_study(command: Function) -> Function:
 
 def schema_of(study: Study) -> Schema:
     return Schema(study.name, study.definition)
+
+
+def tolerance_options(command: Function) -> Function:
+    relative = click.option(
+        "--tolerance", type=typed_share, metavar="SHARE", help="An error that is good enough: 0.01 or 1%."
+    )
+    absolute = click.option(
+        "--absolute-tolerance", type=typed_number, metavar="NUMBER", help="The same, in the output's units."
+    )
+    return relative(absolute(command))

@@ -1,10 +1,11 @@
-"""A variable in one word, as `--variable` takes it and `show` prints it: `T=300:400:step=5:unit=K`."""
+"""A variable or an output in one word, as `--variable` takes it and `show` prints it: `T=300:400:step=5:unit=K`."""
 
+from collections.abc import Callable
 from typing import Any
 
 import click
 
-from lawseeker_client.cli.entries import typed_number
+from lawseeker_client.cli.entries import typed_number, typed_share
 from lawseeker_client.cli.terminal import exact
 
 _FLAGS: dict[str, tuple[str, object]] = {
@@ -12,6 +13,13 @@ _FLAGS: dict[str, tuple[str, object]] = {
     "linear": ("scale", "linear"),
     "integer": ("integer", True),
     "observed": ("controlled", False),
+}
+_OUTPUT_OPTIONS: dict[str, Callable[[str], object]] = {
+    "unit": str,
+    "tolerance": typed_share,
+    "absolute_tolerance": typed_number,
+    "low": typed_number,
+    "high": typed_number,
 }
 
 
@@ -35,11 +43,20 @@ def parse_range(text: str) -> dict[str, Any]:
     return variable
 
 
-def parse_output(text: str) -> tuple[str, dict[str, str]]:
-    name, _, unit = text.partition(":unit=")
-    if ":" in name or "=" in name:
-        raise click.UsageError(f"expected an output such as rate or rate:unit=mol/s, not {text!r}")
-    return name, {"unit": unit} if unit else {}
+def parse_output(text: str) -> tuple[str, dict[str, Any]]:
+    name, *parts = text.split(":")
+    options = {key.strip().replace("-", "_"): value for key, _, value in (part.partition("=") for part in parts)}
+    if "=" in name or not options.keys() <= _OUTPUT_OPTIONS.keys() or not all(options.values()):
+        raise click.UsageError(
+            f"expected an output such as rate or rate:unit=mol/s:low=0, with any of {', '.join(_OUTPUT_OPTIONS)}, "
+            f"not {text!r}"
+        )
+    return name, {key: _OUTPUT_OPTIONS[key](value) for key, value in options.items()}
+
+
+def format_output(name: str, output: dict[str, Any]) -> str:
+    given = ((key, value) for key, value in output.items() if value is not None)
+    return ":".join([name, *(f"{key}={value if isinstance(value, str) else exact(value)}" for key, value in given)])
 
 
 def format_range(variable: dict[str, Any]) -> str:

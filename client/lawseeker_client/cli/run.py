@@ -15,7 +15,7 @@ from lawseeker_client.cli.terminal import counted, remark, say, show_json, warn
 from lawseeker_client.cli.views import describe, how_to_save, leaders, standing
 from lawseeker_client.errors import BadRequest, LawseekerError
 from lawseeker_client.protocol import MAX_BATCH
-from lawseeker_client.results import Trial
+from lawseeker_client.results import FINAL_VERDICTS, Trial
 
 _SIGNAL_CHECK_SECONDS = 0.5
 
@@ -27,7 +27,7 @@ _SIGNAL_CHECK_SECONDS = 0.5
 @click.option("--trials", type=click.IntRange(1), default=100, help="The most trials to start.")
 @click.option("--timeout", type=POSITIVE, metavar="SECONDS", help="Fail a trial that takes longer.")
 @click.option("--failures", type=click.IntRange(1), default=5, help="Give up after this many in a row.")
-@click.option("--keep-going", is_flag=True, help="Do not stop when the study converges.")
+@click.option("--keep-going", is_flag=True, help="Do not stop when the study is done.")
 @tag_option
 @json_option
 def run(
@@ -41,7 +41,7 @@ def run(
     tags: tuple[str, ...],
     as_json: bool,
 ) -> None:
-    """Drive a simulator program until the study converges.
+    """Drive a simulator program until the study is done.
 
     Each {NAME} in the command becomes that input's value, and {trial} the trial's number. No shell is involved.
     The last line that the program prints is its answer: a number, NAME=NUMBER pairs, a JSON object, or the word
@@ -105,7 +105,9 @@ class _Campaign:
         count, self._refusal = min(free, self._most_trials - self.started), ""
         if not count or self.failures_in_a_row >= self._most_failures:
             return []
-        if not self._keep_going and self._study.status().converged:
+        if not self._keep_going and (status := self._study.status()).done:
+            if not self.started and status.verdict not in FINAL_VERDICTS:
+                self._refusal = status.message
             return []
         try:
             trials = self._study.ask_batch(count)

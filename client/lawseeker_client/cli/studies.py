@@ -1,13 +1,14 @@
 """Commands that create and steer studies."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
 from lawseeker_client.blocking import Client, Study
-from lawseeker_client.cli.entries import pairs
+from lawseeker_client.cli.entries import pairs, typed_number
 from lawseeker_client.cli.options import (
     EXISTING_FILE,
     Function,
@@ -15,18 +16,31 @@ from lawseeker_client.cli.options import (
     prints_result,
     schema_of,
     target_option,
+    tolerance_options,
     with_client,
     with_study,
 )
-from lawseeker_client.cli.ranges import format_range, parse_output, parse_range
+from lawseeker_client.cli.ranges import format_output, format_range, parse_output, parse_range
 from lawseeker_client.cli.terminal import command, counted, remark, say, show_fields, show_table, warn
 from lawseeker_client.files.study_file import read_study_file
 
-_STEERING = [
+
+def _goal(text: str) -> str | float:
+    if text.lower() in ("discover", "minimize", "maximize"):
+        return text.lower()
+    if text[:1].isalpha():
+        raise ValueError(f"{text!r} is not one of discover, minimize and maximize, nor a number to reach")
+    return typed_number(text)
+
+
+_STEERING: list[Callable[[Function], Function]] = [
     click.option("--variable", "variables", multiple=True, metavar="NAME=RANGE", help="An input. Repeatable."),
     click.option("--constraint", "constraints", multiple=True, help="Such as 'a + b <= 1'. Repeatable."),
-    click.option("--goal", type=click.Choice(["discover", "minimize", "maximize"]), help="What points are chosen for."),
+    click.option("--measure", "outputs", multiple=True, metavar="NAME[:unit=UNIT]...", help="An output. Repeatable."),
+    tolerance_options,
+    click.option("--goal", type=_goal, metavar="GOAL", help="discover, minimize, maximize, or a number to reach."),
     click.option("--target", metavar="NAME", help="The output that the goal is about."),
+    click.option("--limit", "limits", multiple=True, help="On an output, such as 'impurity < 0.5'. Repeatable."),
     click.option("--strategy", metavar="NAME", help="How points are chosen."),
     click.option("--budget", type=int, help="The most labels to ask for."),
     click.option("--round-seconds", type=float, help="The longest search after a label."),
@@ -43,7 +57,6 @@ def _steering(function: Function) -> Function:
 @click.command()
 @click.argument("source", metavar="NAME|FILE.toml")
 @_steering
-@click.option("--measure", "outputs", multiple=True, metavar="NAME[:unit=UNIT]", help="An output. Repeatable.")
 @click.option("--seed", type=int, help="For the choice of points and the search.")
 @click.option("--name", help="In place of the name in the file.")
 @prints_result
@@ -52,7 +65,8 @@ def create(client: Client, source: str, variables: tuple[str, ...], outputs: tup
     """Create a study from flags or a TOML file.
 
     A RANGE is LOW:HIGH or a list such as 1,2,5, followed by any of :log, :integer, :step=NUMBER, :unit=UNIT and
-    :observed (recorded but not set). Flags override the file. Repeating the command is safe.
+    :observed (recorded but not set). An output takes :unit=, :low=, :high=, :tolerance= and :absolute_tolerance=.
+    Flags override the file. Repeating the command is safe.
 
     \b
     Examples:
@@ -113,17 +127,20 @@ def show(study: Study) -> Result:
 @with_study
 @_steering
 @click.option("--no-constraints", is_flag=True, help="Remove every constraint.")
+@click.option("--no-limits", is_flag=True, help="Remove every limit.")
 @click.option("--no-budget", is_flag=True, help="Remove the budget.")
-def update(study: Study, variables: tuple[str, ...], no_constraints: bool, no_budget: bool, **flags: Any) -> Result:
-    """Change the bounds, constraints, goal, strategy or budget.
+@click.option("--no-tolerance", is_flag=True, help="Remove the study's tolerance.")
+def update(study: Study, variables: tuple[str, ...], outputs: tuple[str, ...], **flags: Any) -> Result:
+    """Change the bounds, constraints, tolerance, goal, strategy or budget.
 
-    A variable keeps its scale, step and unit unless you give others. --constraint replaces all of the old ones.
+    A variable or an output keeps what you leave out. --constraint and --limit replace all of the old ones.
 
     Example: lawseeker update kinetics --variable T=320:380 --budget 40
     """
     ranges = {name: parse_range(text) for name, text in pairs(variables).items()}
-    changes: dict[str, Any] = {"constraints": []} if no_constraints else {}
-    changes |= ({"budget": None} if no_budget else {}) | _given(flags | {"variables": ranges})
+    removed = [option for option in ("constraints", "limits", "budget", "tolerance") if flags.pop(f"no_{option}")]
+    changes = dict.fromkeys(removed + ["absolute_tolerance"] * ("tolerance" in removed))
+    changes |= _given(flags | {"variables": ranges, "outputs": dict(map(parse_output, outputs))})
     if not changes:
         raise click.UsageError("say what to change, as in --budget 40")
     study.update(**changes)
@@ -205,9 +222,10 @@ def _show_definition(study: Study) -> None:
     show_fields(
         {
             "variables": variables,
-            "outputs": [schema.header(output) for output in schema.outputs],
+            "outputs": [format_output(name, output) for name, output in definition["outputs"].items()],
             "constraints": definition["constraints"],
             "guesses": [f"{output} = {text}" for output, texts in definition["guesses"].items() for text in texts],
         }
-        | {key: definition[key] for key in ("goal", "strategy", "budget", "seed", "round_seconds", "idle_seconds")}
+        | {key: definition[key] for key in ("tolerance", "absolute_tolerance", "goal", "target", "limits")}
+        | {key: definition[key] for key in ("strategy", "budget", "seed", "round_seconds", "idle_seconds")}
     )

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from lawseeker_client.cli.terminal import command, counted, exact, number, percent, r_squared, show_table, with_unit
 from lawseeker_client.files.schema import Schema
-from lawseeker_client.results import Model, Status, Trial
+from lawseeker_client.results import Accuracy, Model, Status, Trial
 
 
 def describe(numbers: Mapping[str, float], schema: Schema, write: Callable[[float], str] = number) -> str:
@@ -44,8 +44,25 @@ def trial_cells(trial: Trial, schema: Schema) -> list[object]:
 
 
 def show_rivals(models: Sequence[Model]) -> None:
+    if models[0].accuracy:
+        _show_approximations(models)
+        return
     rows = [
         (rank, percent(model.support), number(model.rmse, 3), r_squared(model.r_squared), model.size, model.text)
         for rank, model in enumerate(models, 1)
     ]
     show_table(("rank", "support", "RMSE", "R²", "size", f"formula for {models[0].output}"), rows, right=(1, 2, 3))
+
+
+def _show_approximations(models: Sequence[Model]) -> None:
+    rows = [
+        (rank, *(_error(size, each) for size in (each.typical, each.high, each.worst)), model.size, model.text)
+        for rank, model in enumerate(models, 1)
+        if (each := model.accuracy)
+    ]
+    headers = "rank", "typical error", "95% within", "worst", "size", f"approximation of {models[0].output}"
+    show_table(headers, rows, right=(1, 2, 3))
+
+
+def _error(size: float, accuracy: Accuracy) -> str:
+    return f"{number(100 * size, 2)}%" if accuracy.is_relative else number(size, 2)

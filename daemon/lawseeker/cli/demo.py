@@ -41,7 +41,7 @@ def demo(seed: int) -> None:
         _wait_for_worker(client)
         study = client.create_study("orbits", _VARIABLES, outputs={"period": "s"}, seed=seed)
         start = time.monotonic()
-        while not (status := study.status()).converged and status.labels < _MOST_LABELS:
+        while not (status := study.status()).done and status.labels < _MOST_LABELS:
             _simulate_once(study)
         say(f"\nAfter {counted(status.labels, 'simulation')} and {time.monotonic() - start:.0f} s:")
         say(f"  period = {study.best()}", bold=True)

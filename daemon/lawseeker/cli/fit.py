@@ -8,7 +8,7 @@ import click
 
 from lawseeker.cli.pages import REPORT_FILE
 from lawseeker.formula.operators import RESERVED_NAMES
-from lawseeker_client.cli.options import EXISTING_FILE, POSITIVE, json_option
+from lawseeker_client.cli.options import EXISTING_FILE, POSITIVE, json_option, tolerance_options
 from lawseeker_client.cli.progress import COMPILING, SEARCHING, Progress
 from lawseeker_client.cli.reading import Read, reads_tables
 from lawseeker_client.cli.terminal import counted, remark, say, show_json, warn
@@ -42,6 +42,9 @@ class Outcome:
 @click.option("--input", "inputs", multiple=True, metavar="COLUMN", help="Repeatable.  [default: all other numbers]")
 @click.option("--sigma", metavar="COLUMN", help="The column of the target's standard deviations.")
 @click.option("--guess", "guesses", multiple=True, metavar="FORMULA", help="One of your own to fit. Repeatable.")
+@tolerance_options
+@click.option("--low", type=float, help="The least that the target can be.")
+@click.option("--high", type=float, help="The most that it can be.")
 @click.option("--seconds", type=POSITIVE, default=10, help="The longest that the search may take.")
 @click.option("--seed", type=click.IntRange(0), default=0, help="For the search.")
 @click.option("--report", type=REPORT_FILE, metavar="FILE.html", help="Also write the plots, data and settings.")
@@ -58,6 +61,7 @@ def fit(
     report: Path | None,
     read: Read,
     as_json: bool,
+    **wanted: float | None,
 ) -> None:
     """Find formulas for a CSV, TSV or xlsx file. Needs no daemon.
 
@@ -70,13 +74,13 @@ def fit(
     causes = ", ".join(join_header(name, column.unit) for name, column in zip(names, samples.inputs, strict=True))
     effect = join_header(samples.target.name, samples.target.unit)
     remark(f"Fitting {effect} to {causes}, on {counted(len(samples.labels), 'row')}.")
-    found = _search(samples, names, guesses, seconds, seed)
+    found = _search(samples, names, guesses, seconds, seed, wanted)
     outcome = _outcome(samples, found)
     if suspects := outcome.models[0].suspects:
         warn(f"Far from the formula and left out of its fit: {name_rows(suspects)}.")
     if report:
         settings = {"file": file.name, "target": effect, "inputs": causes, "sigma": sigma, "guesses": guesses}
-        _write_report(report, file.name, samples, found, settings | {"seconds": seconds, "seed": seed})
+        _write_report(report, file.name, samples, found, settings | wanted | {"seconds": seconds, "seed": seed})
     if as_json:
         show_json(outcome)
         return
@@ -85,7 +89,9 @@ def fit(
     show_rivals(outcome.models)
 
 
-def _search(samples: Samples, names: list[str], guesses: tuple[str, ...], seconds: float, seed: int) -> "Fit":
+def _search(
+    samples: Samples, names: list[str], guesses: tuple[str, ...], seconds: float, seed: int, wanted: dict[str, Any]
+) -> "Fit":
     with Progress("Loading the search", excuse=COMPILING):
         import numpy as np
 
@@ -107,6 +113,7 @@ def _search(samples: Samples, names: list[str], guesses: tuple[str, ...], second
                 seed=seed,
                 settings=settings,
                 progress=progress.advance,
+                **wanted,
             )
     except ValueError as error:
         raise click.ClickException(str(error)) from error

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from lawseeker.fitting.misfit import Misfit
 from lawseeker.fitting.model import Model
 from lawseeker.fitting.prediction import error_factors
 from lawseeker.formula.arrays import Floats
@@ -35,6 +36,32 @@ class PredictiveCovariance:
         shared = own @ self._factors
         self._factors -= np.outer(own / (total + np.sqrt(total)), shared)
         self.variance = np.maximum(self.variance - shared**2 / total, 0)
+
+
+class MisfitVariance:
+    """The same for an approximation, in units of its usual variance. A label removes that around it."""
+
+    stakes = 1.0
+
+    def __init__(self, misfit: Misfit, points: Floats, pending: Floats) -> None:
+        values, deviations = misfit.predict(points)
+        with np.errstate(all="ignore"):
+            sizes = np.nan_to_num(deviations / misfit.scatter.deviation(values))
+        self.variance = (sizes / (np.median(sizes) or 1.0)).clip(max=_CAP) ** 2
+        self._places, self._gap = misfit.ruler(points), misfit.usual_gap
+        for place in misfit.ruler(pending):
+            self._remove_around(place)
+
+    def take(self, index: int) -> None:
+        self._remove_around(self._places[index])
+
+    def _remove_around(self, place: Floats) -> None:
+        self.variance *= (np.linalg.norm(self._places - place, axis=1) / self._gap).clip(max=1) ** 2
+
+
+def covariance_of(models: Sequence[Model], points: Floats, pending: Floats) -> PredictiveCovariance | MisfitVariance:
+    misfit = models[0].misfit
+    return MisfitVariance(misfit, points, pending) if misfit else PredictiveCovariance(models, points, pending)
 
 
 def _factors(models: Sequence[Model], points: Floats) -> tuple[Floats, Floats]:

@@ -6,11 +6,9 @@ import numpy as np
 
 from lawseeker.fitting.data import Data
 from lawseeker.fitting.model import Model
-from lawseeker.fitting.observation import spread_of
 from lawseeker.fitting.prediction import law_deviation
-from lawseeker.fitting.score import SOLVER_TOLERANCE
 from lawseeker.formula.arrays import Floats
-from lawseeker.search.population import Population
+from lawseeker.search.population import Forecast, Population
 
 _NEAR = 0.05  # of the spacing of the labels: nearer to an earlier point than this, any formula predicts well
 _NEIGHBOUR_ROWS = 600
@@ -20,36 +18,35 @@ _MOST_ROWS = 2000
 _MOST_DISAGREEMENT = 0.8  # of the noise
 
 
-def is_noise_free(data: Data, leader: Model) -> bool:
-    """Whether the leader is exact, or as good as the solver behind the labels.
-
-    A simulator repeats its own error, so only a short formula with a tiny residual can tell that from misfit. Each
-    label must be met on its own scale, since R² is decided by the largest.
-    """
-    count = len(leader.formula.constants)
-    if leader.exact or leader.spare < 3 * count + 3 or count > 4 or not 1 - leader.r_squared < SOLVER_TOLERANCE**2:
-        return leader.exact
-    sizes = np.minimum(np.abs(data.labels), spread_of(data.labels))
-    return bool(np.quantile(np.abs(data.labels - leader.predict(data.inputs)) / sizes, 0.9) <= 100 * SOLVER_TOLERANCE)
-
-
 def streak(data: Data, population: Population) -> int:
     """How many of the latest new measurements in a row were predicted to within the noise as it is now known."""
-    leader = population.models[0]
-    keys = [forecast.point_key for forecast in population.forecasts]
-    rows = {data.point_keys[row]: row for row in np.flatnonzero(np.isin(data.point_keys, keys)).tolist()}
+    leader = population.laws[0]
     hits, blocks = set(), leader.blocks(data)
-    for key, value in reversed(population.forecasts):
-        if (row := rows.get(key)) is not None and row not in leader.suspects:
+    for row, forecast in _latest_forecasts(data, population):
+        if row not in leader.suspects:
             label, sigma = data.labels[row], data.sigmas[row] * (leader.noise.sigma_ratio or 1.0)
             deviation = leader.noise.deviation(leader.predict(data.inputs[[row]])[0])
             deviation = deviation if np.isnan(sigma) or leader.noise.shared else sigma
             allowed = 30 * deviation + 1e-9 * abs(label) if leader.exact else 4 * deviation
-            if not abs(label - value) <= allowed:
+            if not abs(label - forecast.value) <= allowed:
                 break
             if _is_new_ground(data, row):
                 hits.add(blocks[row])
     return len(hits)
+
+
+def within_tolerance(data: Data, population: Population) -> list[bool]:
+    """Whether each label on new ground was predicted to within the tolerance before it was seen, latest first."""
+    tested = [(row, each) for row, each in _latest_forecasts(data, population) if _is_new_ground(data, row)]
+    labels = data.labels[[row for row, _ in tested]]
+    said = np.array([each.value if np.isnan(each.approximation) else each.approximation for _, each in tested])
+    return list((np.abs(said - labels) <= data.specification.allowed(labels)).tolist())
+
+
+def _latest_forecasts(data: Data, population: Population) -> list[tuple[int, Forecast]]:
+    keys = [forecast.point_key for forecast in population.forecasts]
+    rows = {data.point_keys[row]: row for row in np.flatnonzero(np.isin(data.point_keys, keys)).tolist()}
+    return [(rows[each.point_key], each) for each in reversed(population.forecasts) if each.point_key in rows]
 
 
 def is_borne_out(data: Data, exact: Model) -> bool:

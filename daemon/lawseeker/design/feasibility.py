@@ -6,12 +6,13 @@ from numpy.random import Generator
 from lawseeker.design.gaussian_process import MAX_ROWS, GaussianProcess
 from lawseeker.design.sampling import sample, thin
 from lawseeker.design.situation import Situation
+from lawseeker.fitting.data import Scope
 from lawseeker.formula.arrays import Flags, Floats
 
 _SAFE = 1.0  # how many standard deviations a point must lie on the feasible side
 _CAUTION = 6.0  # and how many more, for each failure per trial
 _BLUR = 0.2  # the noise that lets a smooth process pass for a step
-_POINTS, _EDGES = 1000, 0.05
+_POINTS, _EDGES, _CORNERS = 1000, 0.05, 32
 
 
 class Feasibility:
@@ -38,6 +39,17 @@ class Feasibility:
         safe = margin >= self._margin
         safe[np.argsort(-margin)[:at_least]] = True
         return safe
+
+
+def scope_of(situation: Situation) -> Scope:
+    """Corners need a margin from the infeasible points as others do, and count only for the inputs that are set."""
+    rng, space = np.random.default_rng(0), situation.space.whole
+    points = feasible_points(situation)
+    corners = np.where(
+        space.controlled, space.from_unit(space.to_unit(points[: 4 * _CORNERS]).round()), points[: 4 * _CORNERS]
+    )
+    corners = corners[space.allows(corners) & Feasibility(situation, rng, situation.impossible).safe(corners)]
+    return Scope(points, rng.permutation(np.unique(corners, axis=0))[:_CORNERS])
 
 
 def feasible_points(situation: Situation) -> Floats:

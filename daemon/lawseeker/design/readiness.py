@@ -1,4 +1,4 @@
-"""What is still open before a formula can be called converged, each with its message and what would settle it.
+"""What is still open before a formula is called converged or within tolerance, and what would settle it.
 
 The verdict reports the first open condition, and the default strategy asks for what they all need.
 """
@@ -10,15 +10,18 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from lawseeker.design import evidence, follow_ups
-from lawseeker.design.feasibility import feasible_points
-from lawseeker.design.regions import Features, Region, extremes, near_zeros, new_parts, smallest_feature_met
+from lawseeker.design.coverage import Coverage
+from lawseeker.design.remarks import remarks
 from lawseeker.design.situation import Output, Situation
+from lawseeker.design.stalling import unhelpful_labels
 from lawseeker.fitting.data import LEAST_LABELS
-from lawseeker.fitting.repeats import Repeatability, open_suspects, repeatability
+from lawseeker.fitting.prediction import likely_errors, overshoot, truth
+from lawseeker.fitting.repeats import Repeatability, is_noise_free, open_suspects, repeatability
+from lawseeker.fitting.specification import CLAIMED_SHARE
 from lawseeker.formula.arrays import Floats
 from lawseeker.search.population import Population
 
-State = Literal["too_few_labels", "rivals_disagree", "confirming", "converged", "no_compact_law"]
+State = Literal["too_few_labels", "rivals_disagree", "confirming", "converged", "within_tolerance", "no_compact_law"]
 
 _SPARE_WITH_NOISE = 5  # measurements beyond the constants: before that, the residuals say little
 _HITS_WHEN_EXACT, _HITS_WITH_NOISE = 2, 5
@@ -28,8 +31,10 @@ _COMPACT_SIZE, _COMPACT_CONSTANTS = 45, 7
 _LEAST_LEVELS = 6  # with fewer different labels, a step passes for a slope that has been rounded
 _RECENT = 10  # labels, among which a suspect holds up a noisy verdict
 _LABELS_BEFORE_REPLICATES, _LABELS_PER_REPLICATE = 8, 3
-_FAILURES_TO_WAIVE = 3  # in a region that needs a label, on separate occasions
-_POINTS_OF_A_TABLE = 1000
+_IN_SIGHT = 3.0  # times the tolerance: so near to it, a replicate would only delay the verdict
+_HITS_WITHIN_TOLERANCE = 3
+HELD_OUT_ROWS = 5  # the fewest on which a table is within tolerance
+_SUSPECT = "a suspect label contradicts it: measure that point again, or amend or retract the label"
 
 
 class Verdict(NamedTuple):
@@ -40,6 +45,10 @@ class Verdict(NamedTuple):
     def converged(self) -> bool:
         return self.state == "converged"
 
+    @property
+    def is_final(self) -> bool:
+        return self.state in ("converged", "within_tolerance")
+
 
 class Readiness:
     """Of one output, whose population has been fitted to its labels. A table has no situation, and never converges."""
@@ -49,11 +58,23 @@ class Readiness:
         self._population = output.population or Population()
         self._has_leader = bool(output.models) and len(output.data) >= LEAST_LABELS
         if self._has_leader:
-            self._leader = output.models[0]
+            self._leader = self._population.laws[0]
+        self._accuracy = output.models[0].accuracy if self._has_leader else None
+        self._has_tolerance = self._has_leader and self._data.specification.can_be_met(self._data.labels)
 
     @np.errstate(all="ignore")
     def verdict(self) -> Verdict:
-        return next(self._open_conditions(), None) or self._converged()
+        verdict = self._approximation() if self._accuracy else next(self._open_conditions(), None) or self._converged()
+        if self._has_tolerance and not verdict.converged and not next(self._lacks_for_tolerance(), None):
+            verdict = self._within_tolerance()
+        noise = self._leader.noise if self._has_leader and self._repeats.explains_residuals else None
+        return verdict._replace(message=" ".join([verdict.message, *remarks(self._data, noise)]))
+
+    @cached_property
+    def unhelpful_labels(self) -> int:
+        """How many of the latest labels have not helped, once that shows that more would not. Otherwise zero."""
+        is_lawless = self._has_leader and (self._accuracy or self._flaw) and self._has_searched_enough
+        return unhelpful_labels(self._population.progress, self._data, is_lawless=bool(is_lawless))
 
     @np.errstate(all="ignore")
     def follow_up_points(self, *, suspects_only: bool = False) -> Floats:
@@ -62,8 +83,9 @@ class Readiness:
         if not (situation and self._has_leader and self._output.is_searched):
             return data.inputs[:0]
         points = [follow_ups.second_looks(data, self._suspects)]
-        if not self._is_exact:
-            probes = follow_ups.probes(data, situation.space) if np.isnan(data.sigmas).all() else ()
+        if not (self._is_exact or (self._has_tolerance and self._overshoot <= _IN_SIGHT)):
+            seeks_law = np.isnan(data.sigmas).all() and not self._has_tolerance
+            probes = follow_ups.probes(data, situation.space) if seeks_law else ()
             if len(probes):
                 points.append(np.asarray(probes))
             elif self._is_replicate_due():
@@ -72,19 +94,11 @@ class Readiness:
 
     @np.errstate(all="ignore")
     def regions_to_label(self, points: Floats) -> tuple[Floats, Floats]:
-        """Once a verdict is in sight: the weight of each region that it waits for, and how well each point serves it.
-
-        The hidden features together weigh as much as two other regions.
-        """
-        weights: list[Floats] = [np.zeros(0)]
-        served: list[Floats] = [np.zeros((0, len(points)))]
-        if self._has_leader and (self._is_exact or self._leader.spare >= _SPARE_WITH_NOISE - 1):
-            weights += [np.ones(len(self._untried))]
-            served += [(1.0 * region.contains(points) + region.prefers(points))[None] / 2 for region in self._untried]
-            if not self._features.are_met:
-                served.append(1.0 * self._features.contain(points))
-                weights.append(np.full(len(served[-1]), 2 / len(served[-1])))
-        return np.concatenate(weights), np.vstack(served)
+        """Those of the coverage, once a verdict is in sight."""
+        has_law = self._has_leader and (self._is_exact or self._leader.spare >= _SPARE_WITH_NOISE - 1)
+        if has_law or self._has_tolerance:
+            return self._coverage.regions_to_label(points)
+        return np.zeros(0), np.zeros((0, len(points)))
 
     def _open_conditions(self) -> Iterator[Verdict]:
         """In the order in which they are reported. Each may take it that those before it hold."""
@@ -95,7 +109,7 @@ class Readiness:
             yield Verdict("too_few_labels", f"Too few labels to tell formulas apart: {len(data)} so far{blocks}.")
         if len(data) >= _LABELS_TO_GIVE_UP and (flaw := self._contrivance() if self._is_exact else self._flaw):
             yield self._no_compact_law(flaw)
-        if (where := evidence.disagreement(self._output.models, self._points, self._is_exact)) is not None:
+        if (where := evidence.disagreement(self._output.models, self._coverage.points, self._is_exact)) is not None:
             place = ", ".join(f"{name} = {value:.4g}" for name, value in zip(self._names, where, strict=True))
             yield Verdict("rivals_disagree", f"The formulas that fit still disagree, most of all near {place}.")
         for lack in self._lacks():
@@ -103,35 +117,67 @@ class Readiness:
 
     def _lacks(self) -> Iterator[str]:
         if any(self._is_exact or row >= len(self._data) - _RECENT for row in self._suspects):
-            yield "a suspect label contradicts it: measure that point again, or amend or retract the label"
+            yield _SUSPECT
         if not self._is_exact and self._flaw:
             yield self._flaw
         if (missing := self._hits_needed - self._hits) > 0:
-            yield f"it has yet to be tested on {missing} new measurement{'s' * (missing != 1)}"
+            yield _untested(missing)
         if not (self._is_exact or self._repeats.explains_residuals):
             sigmas = "" if self._data.has_all_sigmas else ", or sigmas,"
             yield f"only repeated measurements of a point{sigmas} can show that the rest is noise"
         if self._is_exact and not self._is_borne_out:
             yield "one of its constants rests on a single point, or is not fixed by the labels"
-        for region in self._untried:
-            yield f"{region.description} have not been tried"
-        if not self._features.are_met:
-            yield "the inside of the space has gaps in which another term could hide"
+        yield from self._coverage.lacks()
+
+    def _lacks_for_tolerance(self) -> Iterator[str]:
+        if self._overshoot > 1:
+            yield f"it may miss the tolerance of {self._data.specification} in too much of the space"
+        if self._situation:
+            if any(row >= len(self._data) - _RECENT for row in self._suspects):
+                yield _SUSPECT
+            if (missing := _HITS_WITHIN_TOLERANCE - self._hits_within_tolerance) > 0:
+                yield _untested(missing)
+            yield from self._coverage.lacks()
+        elif len(self._forecasts) < HELD_OUT_ROWS:
+            yield "the table has too few rows to hold some out and test it on those"
+        elif np.mean(self._forecasts) < CLAIMED_SHARE:
+            yield f"it missed the tolerance on {self._forecasts.count(False)} of {len(self._forecasts)} held-out rows"
 
     def _converged(self) -> Verdict:
-        share = smallest_feature_met(self._points, self._data.inputs)
         noun = "blocks" if self._leader.noise.shared else "labels"
         message = f"Converged: the formula fits {self._fit}, and predicted the last {self._hits} new {noun}."
-        message += f" A feature that fills less than {share:.0%} of the space could have been missed."
-        if self._situation and len(self._situation.impossible):
-            message += " Nothing is claimed where trials were infeasible or kept failing."
-        return Verdict("converged", message)
+        return Verdict("converged", message + self._coverage.caveats)
+
+    def _within_tolerance(self) -> Verdict:
+        claim = f"is within {self._data.specification} in {CLAIMED_SHARE:.0%} of the space"
+        if self._accuracy:
+            claim += f". Its approximation error is {self._accuracy}"
+        if self._situation:
+            test = f"The last {self._hits_within_tolerance} new labels were predicted within the tolerance."
+        else:
+            test = (
+                f"{sum(self._forecasts)} of {len(self._forecasts)} held-out rows were predicted within the tolerance."
+            )
+        caveats = self._coverage.caveats if self._situation else ""
+        return Verdict("within_tolerance", f"Within tolerance: the formula {claim}. {test}{caveats}")
+
+    def _approximation(self) -> Verdict:
+        error = f"approximation error is {self._accuracy}"
+        if self._has_tolerance and not self.unhelpful_labels:
+            lack = next(self._lacks_for_tolerance(), "")
+            return Verdict("confirming", f"The leading formula's {error}. So far {lack}.")
+        if self._has_tolerance:
+            wanted = self._data.specification
+            return Verdict("no_compact_law", f"No compact law found, nor a formula within {wanted}: the {error}.")
+        if len(self._data) < _LABELS_TO_GIVE_UP or not self._has_searched_enough:
+            return Verdict("confirming", f"Still searching for a law. So far the {error}.")
+        return Verdict("no_compact_law", f"No compact law found: the {error}.")
 
     def _no_compact_law(self, flaw: str) -> Verdict:
-        leader, population = self._leader, self._population
+        leader = self._leader
         share = "> 0.999999" if leader.r_squared > 0.999999 else f"= {max(leader.r_squared, 0):.6g}"
         error = "may be far off between them" if leader.exact else f"is off by {leader.rmse:.3g} (R² {share})"
-        if population.effort < _STEPS_TO_GIVE_UP and not population.settled:
+        if not self._has_searched_enough:
             return Verdict(
                 "confirming", f"Still searching, and more time may find a law. So far {flaw}, and it {error}."
             )
@@ -139,7 +185,7 @@ class Readiness:
 
     def _contrivance(self) -> str | None:
         """Labels from all over the space fix the constants of a true law, and not those of a stand-in for a step."""
-        if self._is_borne_out or self._untried:
+        if self._is_borne_out or self._coverage.untried:
             return None
         return "the labels are met only by terms that they do not fix, as at a step or a kink"
 
@@ -167,6 +213,26 @@ class Readiness:
         return not repeats.shows_misfit and self._hits >= self._hits_needed  # the verdict waits for nothing else
 
     @property
+    def _has_searched_enough(self) -> bool:
+        return self._population.effort >= _STEPS_TO_GIVE_UP or self._population.settled
+
+    @cached_property
+    def _overshoot(self) -> float:
+        """How many times the tolerance the leader is likely to be off, in the share of the space that is claimed."""
+        models = self._output.models
+        values, deviations = truth(models, self._coverage.points)
+        errors = likely_errors(models[0].predict(self._coverage.points) - values, deviations)
+        return overshoot(errors, values, self._data.specification)
+
+    @cached_property
+    def _forecasts(self) -> list[bool]:
+        return evidence.within_tolerance(self._data, self._population)
+
+    @property
+    def _hits_within_tolerance(self) -> int:
+        return [*self._forecasts, False].index(False)
+
+    @property
     def _fit(self) -> str:
         return "exactly" if self._leader.exact else f"to within {self._leader.noise}"
 
@@ -182,7 +248,7 @@ class Readiness:
 
     @cached_property
     def _is_exact(self) -> bool:
-        return evidence.is_noise_free(self._data, self._leader)
+        return is_noise_free(self._data, self._leader)
 
     @cached_property
     def _is_borne_out(self) -> bool:
@@ -194,29 +260,12 @@ class Readiness:
 
     @cached_property
     def _suspects(self) -> list[int]:
-        return open_suspects(self._data, self._leader)
+        return open_suspects(self._data, self._output.models[0])
 
     @cached_property
-    def _points(self) -> Floats:
-        return feasible_points(self._situation) if self._situation else self._data.between(_POINTS_OF_A_TABLE)
-
-    @cached_property
-    def _features(self) -> Features:
-        return Features(self._points, self._data.inputs)
-
-    @cached_property
-    def _untried(self) -> list[Region]:
-        situation, points = self._situation, self._points
-        if not situation:
-            return []
-        regions = [region for former in situation.former for region in new_parts(situation.space, former)]
-        regions += [*extremes(points, self._names), *(near_zeros(points, self._names) if self._is_exact else ())]
-        labelled = self._data.inputs
-        untried = (each for each in regions if not each.contains(labelled).any() and each.contains(points).any())
-        return [region for region in untried if not _keeps_failing(region, situation)]
+    def _coverage(self) -> Coverage:
+        return Coverage(self._output, self._names, self._situation, is_exact=self._is_exact)
 
 
-def _keeps_failing(region: Region, situation: Situation) -> bool:
-    """A sliver such as x = 0 may fail every time, and yet be too thin to be learnt as infeasible."""
-    epochs = np.unique(np.asarray(situation.labels_after)[region.contains(situation.failed)])
-    return len(epochs) + int(region.contains(situation.infeasible).sum()) >= _FAILURES_TO_WAIVE
+def _untested(missing: int) -> str:
+    return f"it has yet to be tested on {missing} new measurement{'s' * (missing != 1)}"

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from lawseeker.design.failures import recurring
+from lawseeker.design.goal import Goal, Limit
 from lawseeker.design.sampling import unseen
 from lawseeker.design.space import Space
 from lawseeker.formula.arrays import Floats
@@ -19,8 +20,6 @@ if TYPE_CHECKING:
     from lawseeker.fitting.data import Data
     from lawseeker.fitting.model import Model
     from lawseeker.search.population import Population
-
-Goal = Literal["discover", "minimize", "maximize"]
 
 
 @dataclass(frozen=True)
@@ -55,6 +54,7 @@ class Situation:
     failed: Floats = field(default_factory=lambda: np.empty(0))  # trials that gave no label, for whatever reason
     labels_after: Floats = field(default_factory=lambda: np.empty(0))  # how many later trials did, for each of those
     former: Sequence[Space] = ()  # the spaces of the study's earlier definitions
+    limits: Sequence[Limit] = ()  # within which the goal is sought
 
     def __post_init__(self) -> None:
         """Shape the tables, so that any empty one will do, and fill in observed inputs that are still NaN."""
@@ -98,11 +98,6 @@ class Situation:
         wanted = [each.follow_up_points(suspects_only=suspects_only) for each in self.readiness]
         points = np.vstack([self.pending[:0], *wanted])
         return points[unseen(points, points[:0])]
-
-    @property
-    def sign(self) -> float:
-        """The factor that makes lower better."""
-        return -1.0 if self.goal == "maximize" else 1.0
 
     def pin(self, values: Mapping[str, float]) -> Situation:
         """Hold some variables at given values, and each other observed input at its latest."""

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from lawseeker.design.gaussian_process import MAX_ROWS, GaussianProcess
 from lawseeker.design.situation import Output
@@ -22,6 +23,7 @@ from lawseeker.formula.arrays import Flags, Floats
 _PLAUSIBLE = 3.0  # nats
 _HUGE = 1e50  # its square times another's is still finite
 _NOISE_LEVELS = (0.03, 0.1, 0.3)  # as shares of the residuals' size
+_WIDE = 3.0  # positive labels that span this factor are also tried by their logarithms
 
 
 @dataclass
@@ -42,26 +44,32 @@ class Belief:
 
 
 class Surrogate:
-    """Predicts an output that has labels, in multiples of `unit`, whose sign makes lower always better."""
+    """Predicts an output that has labels, on a scale of its own that keeps their order."""
 
-    def __init__(self, space: Space, data: Data, sign: float, models: tuple[Model, ...], wild: Flags) -> None:
-        self.space, self.models = space, models
-        self.unit = sign * float(np.abs(data.labels).max() or 1.0)
-        inputs, values = data.inputs[~wild], data.labels[~wild] / self.unit
-        self.inputs = inputs[np.argsort(values)]  # best first
+    def __init__(self, space: Space, data: Data, models: tuple[Model, ...], wild: Flags, *, is_log: bool) -> None:
+        self.space, self.models, self._is_log = space, models, is_log
+        self._unit = float(np.abs(data.labels).max() or 1.0)
+        self.inputs, values = data.inputs[~wild], self.scaled(data.labels[~wild])
         self.spread = float(np.ptp(values) or np.abs(values[0]) or 1.0)
-        residuals = np.nan_to_num(values - self._law(inputs), nan=self.spread).clip(-_HUGE, _HUGE)
+        residuals = np.nan_to_num(values - self._law(self.inputs), nan=self.spread).clip(-_HUGE, _HUGE)
         self._offset = 0.0 if models else residuals.mean()
         self.scale = max(np.sqrt(np.mean((residuals - self._offset) ** 2)), 1e-14 * self.spread)
-        self._table = space.to_unit(inputs), (residuals - self._offset) / self.scale
+        self._table = space.to_unit(self.inputs), (residuals - self._offset) / self.scale
         self.process = GaussianProcess(*self._table)
         # The length in nats of the labels when they are described this way.
-        self.length = (
-            self.process.negative_log_likelihood
-            + len(values) * math.log(self.scale)
-            + (models[0].complexity if models else 0)
+        self.length = self.process.negative_log_likelihood + len(values) * math.log(self.scale) + is_log * values.sum()
+        self.length += (models[0].complexity if models else 0) + wild.sum() * (
+            Priors().wild_label + math.log(self.spread)
         )
-        self.length += wild.sum() * (Priors().wild_label + math.log(self.spread))
+
+    def scaled(self, values: ArrayLike) -> Floats:
+        with np.errstate(all="ignore"):
+            shares = np.asarray(values, float) / self._unit
+            return np.log(shares.clip(min=1e-300)) if self._is_log else shares
+
+    def unscaled(self, values: Floats) -> Floats:
+        with np.errstate(over="ignore"):
+            return self._unit * (np.exp(values) if self._is_log else values)
 
     def noisier(self) -> list[Surrogate]:
         """The versions of it that put more of the scatter down to noise, and that the labels cannot rule out."""
@@ -75,19 +83,16 @@ class Surrogate:
             if version.process.negative_log_likelihood < self.process.negative_log_likelihood + _PLAUSIBLE
         ]
 
-    def predict(self, points: Floats) -> tuple[Floats, Floats]:
-        """The mean and variance of the noise-free value. The mean is infinite where the formula is undefined."""
-        belief = self.belief(points)
-        return belief.mean, belief.variance
-
     def belief(self, points: Floats) -> Belief:
+        """About the noise-free values. The mean is NaN where the formula is undefined."""
         places, law = self.space.to_unit(points), self._law(points)
         mean, variance = self.process.predict(places)
         mean = law + self._offset + self.scale * mean
         with np.errstate(all="ignore"):
             errors, limit = [np.zeros((0, len(points)))], np.fmin(self.spread + 2 * np.abs(law), _HUGE)
             for model in self.models:
-                lines = error_factors(model, points, law * self.unit) / self.unit
+                centre = self.unscaled(law)
+                lines = error_factors(model, points, centre) / (centre if self._is_log else self._unit)
                 errors.append(math.sqrt(model.support) * np.nan_to_num(lines).clip(-limit, limit))
         factors = np.vstack(errors)
         explained = functools.cache(lambda: self.process.explained(places))
@@ -96,21 +101,28 @@ class Surrogate:
             return self.scale**2 * self.process.covariance(places, explained(), index) + factors[:, index] @ factors
 
         variance = self.scale**2 * variance + (factors**2).sum(axis=0)
-        return Belief(np.where(np.isfinite(mean), mean, np.inf), variance, covariance, self.scale * self.process.noise)
+        return Belief(np.where(np.isfinite(mean), mean, np.nan), variance, covariance, self.scale * self.process.noise)
 
     def _law(self, points: Floats) -> Floats:
-        with np.errstate(over="ignore"):
-            return self.models[0].predict(points) / self.unit if self.models else np.zeros(len(points))
+        if not self.models:
+            return np.zeros(len(points))
+        values = self.models[0].predict(points)
+        return self.scaled(np.where(values > 0, values, np.nan) if self._is_log else values)
 
 
-def best_surrogate(space: Space, output: Output, sign: float) -> Surrogate:
-    """With the leading formula or without, whichever describes the labels more briefly."""
-    rows = np.argsort(sign * output.data.labels)
+def best_surrogate(space: Space, output: Output, losses: Floats) -> Surrogate:
+    """With the leading law or without, on the plain scale or the logarithmic: whichever describes the labels briefest.
+
+    Its inputs are in the order of the labels' `losses`.
+    """
+    rows = np.argsort(losses)
     if len(rows) > MAX_ROWS:  # the best, and an even spread of the rest
         half = MAX_ROWS // 2
         rows = rows[np.r_[:half, np.linspace(half, len(rows) - 1, half).astype(int)]]
     data, wild = output.data.take(rows), np.isin(rows, output.suspects)
-    choices = [Surrogate(space, data, sign, (), np.zeros_like(wild))]
-    if output.models:
-        choices.append(Surrogate(space, data, sign, output.models, wild))
+    laws = output.population.laws if output.population else ()
+    scales = [False, True] if 0 < _WIDE * data.labels.min() < data.labels.max() else [False]
+    choices = [Surrogate(space, data, (), np.zeros_like(wild), is_log=is_log) for is_log in scales]
+    if laws:
+        choices.append(Surrogate(space, data, laws, wild, is_log=scales[-1] and bool(laws[0].noise.relative)))
     return min(choices, key=lambda surrogate: surrogate.length)

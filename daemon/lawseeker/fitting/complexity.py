@@ -25,7 +25,6 @@ class Grammar(NamedTuple):
 def new_grammar(priors: Priors, variables: int, centred: int = 0) -> Grammar:
     """The last `centred` of the variables are others less their origins."""
     costs = np.where(ARITY > 0, _OPERATOR_COSTS, priors.leaf)
-    costs[op.VARIABLE :] += priors.variable_choice * math.log(variables - centred)
     costs[op.VARIABLE + variables - centred :] += priors.centred_variable
     return Grammar(priors, costs, np.zeros(op.MAX_LENGTH, bool))
 
@@ -38,7 +37,7 @@ def _number_cost(value: float, priors: Priors) -> float:
     for denominator in (1.0, 2.0, 4.0):
         numerator = size * denominator
         if numerator == np.rint(numerator):
-            return math.log(max(1.0, numerator * denominator / 2.0)) + priors.quarter * (denominator == 4)
+            return math.log(max(1.0, numerator * denominator / 2.0))
     return priors.odd_number
 
 
@@ -48,33 +47,9 @@ def _is_transcendental(codes: Codes, node: int) -> bool:
 
 
 @inlined
-def _exponent_cost(size: float, is_free: bool, base: int, priors: Priors) -> float:
+def _exponent_cost(size: float, is_free: bool, priors: Priors) -> float:
     least, most = _ORDINARY_POWERS
-    cost = priors.extreme_power * math.log(max(1.0, size / most, least / max(size, 1e-300) if is_free else 1.0))
-    if not is_free and size > 2 and size != np.rint(size):
-        cost += priors.high_fraction
-    if base < op.VARIABLE and (is_free or size > 2):
-        cost += priors.bracket_power
-    return cost
-
-
-@helper
-def _contains(codes: Codes, root: int, code: int) -> bool:
-    found = False
-    for node in range(subtree_start(codes, root), root + 1):
-        found |= codes[node] == code
-    return found
-
-
-@inlined
-def _denominator_cost(codes: Codes, root: int, priors: Priors) -> float:
-    cost = 0.0
-    for node in range(subtree_start(codes, root), root + 1):
-        if codes[node] == op.DIVIDE:
-            is_over_a_number = codes[subtree_start(codes, node - 1) - 1] <= op.NUMBER
-            cost += priors.compound_fraction * (3 if is_over_a_number else 1)
-        cost += priors.odd_wave * IS_PERIODIC[codes[node]]
-    return cost
+    return priors.extreme_power * math.log(max(1.0, size / most, least / max(size, 1e-300) if is_free else 1.0))
 
 
 @inlined
@@ -85,17 +60,11 @@ def _context_cost(program: Program, node: int, priors: Priors) -> float:
     if _is_transcendental(codes, node):
         for inner in range(subtree_start(codes, node), node):
             cost += priors.nesting * _is_transcendental(codes, inner)
-    if code == op.DIVIDE:
-        cost += _denominator_cost(codes, last, priors)
-    elif code == op.POWER and codes[last] <= op.NUMBER:
-        cost += _exponent_cost(abs(program.values[last]), codes[last] == op.CONSTANT, codes[last - 1], priors)
+    if code == op.POWER and codes[last] <= op.NUMBER:
+        cost += _exponent_cost(abs(program.values[last]), codes[last] == op.CONSTANT, priors)
     elif code == op.POWER:
         for inner in range(subtree_start(codes, last), node):
             cost += priors.variable_exponent * (codes[inner] >= op.VARIABLE)
-    elif IS_PERIODIC[code]:
-        cost += priors.odd_wave * _contains(codes, last, op.DIVIDE)
-    elif code == op.SQRT and codes[last] in (op.ADD, op.SUBTRACT) and _contains(codes, last, op.POWER):
-        cost += priors.quadrature
     return cost
 
 

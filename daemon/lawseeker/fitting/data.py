@@ -1,18 +1,28 @@
 """The labelled rows of one output."""
 
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from lawseeker.fitting.noise import Rounding
+from lawseeker.fitting.specification import Specification
 from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Flags, Floats, Ints
 
 LEAST_LABELS = 3  # with fewer there is no search, the only model is a constant, and nothing bounds its error
+_POINTS_OF_A_TABLE = 1000
+_NOTHING_SAID = Specification()
+
+
+class Scope(NamedTuple):
+    """Where a formula is meant to hold."""
+
+    points: Floats  # spread evenly
+    corners: Floats  # where it is most likely to be undefined
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +34,8 @@ class Data:
     sigmas: Floats  # each label's standard deviation, or NaN where the user gave none
     batches: Floats  # equal for labels that were told together, or NaN
     extent: Floats  # a few points that span the space, if there is one
+    specification: Specification = _NOTHING_SAID
+    space: Scope | None = None  # a table has none
 
     @classmethod
     def of(
@@ -34,6 +46,7 @@ class Data:
         *,
         batches: ArrayLike = np.nan,
         extent: ArrayLike = (),
+        specification: Specification = _NOTHING_SAID,
     ) -> Self:
         table, values = np.array(inputs, float, order="C"), np.array(labels, float)
         errors = np.full(values.shape, np.nan) if sigmas is None else np.array(sigmas, float)
@@ -45,9 +58,8 @@ class Data:
             raise ValueError("inputs and labels must be finite")
         if (errors <= 0).any() or np.isinf(errors).any():
             raise ValueError("a sigma must be positive and finite")
-        return cls(
-            table, values, errors, np.full(values.shape, batches, float), np.reshape(extent, (-1, table.shape[1]))
-        )
+        span = np.reshape(extent, (-1, table.shape[1]))
+        return cls(table, values, errors, np.full(values.shape, batches, float), span, specification)
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -84,6 +96,16 @@ class Data:
     def digest(self) -> int:
         return zlib.crc32(np.column_stack([self.inputs, self.labels, self.sigmas]).tobytes())
 
+    @cached_property
+    def scope(self) -> Scope:
+        """The space, or else the points among the rows."""
+        if self.space:
+            return self.space
+        ends = np.unique([self.inputs.argmin(axis=0), self.inputs.argmax(axis=0)])
+        rows = self.inputs[:: 2 * len(self) // _POINTS_OF_A_TABLE + 1]
+        points = np.vstack([rows, self.between(_POINTS_OF_A_TABLE - len(rows))])
+        return Scope(np.random.default_rng(0).permutation(points), self.inputs[ends])
+
     def between(self, count: int) -> Floats:
         """The same `count` points each time, on lines between labelled points: inside any convex space."""
         rng = np.random.default_rng(0)
@@ -91,4 +113,10 @@ class Data:
         return starts + rng.random((count, 1)) * (ends - starts)
 
     def take(self, rows: Ints | Flags | slice) -> Self:
-        return type(self)(self.inputs[rows], self.labels[rows], self.sigmas[rows], self.batches[rows], self.extent)
+        return replace(
+            self,
+            inputs=self.inputs[rows],
+            labels=self.labels[rows],
+            sigmas=self.sigmas[rows],
+            batches=self.batches[rows],
+        )

@@ -12,11 +12,13 @@ from lawseeker.fitting.data import Data
 from lawseeker.fitting.model import Model
 from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Floats
+from lawseeker.formula.formula import Formula
 
 _FEWEST, _USUAL, _MOST = 2, 6, 17
 _GROWTH = 1.04  # of the root mean square error
 _ARITHMETIC_SHARE = 0.3  # of the error that an exact formula is allowed
 _MOST_ROWS = 2000
+_HOPELESS = 30.0  # times the shift that is allowed: no other constant's rounding is likely to make up for it
 
 
 def with_digits(model: Model, data: Data) -> Model:
@@ -33,21 +35,32 @@ def with_digits(model: Model, data: Data) -> Model:
     noise = data.sigmas[rows] if data.has_all_sigmas else model.noise.independent(values).clip(min=1e-300)
     is_arithmetic = model.exact and not model.noise.rounding
     unit = np.abs(labels).max() or 1.0
-
-    def shift(counts: list[int]) -> float:
-        return _squares((formula.rounded(counts).evaluate(inputs) - values) / noise)
+    most_shift = _ARITHMETIC_SHARE**2 * len(rows) if is_arithmetic else max(len(formula.constants), 1)
 
     def keeps_the_fit(counts: list[int]) -> bool:
-        if is_arithmetic:
-            return shift(counts) <= _ARITHMETIC_SHARE**2 * len(rows)
-        misses = [labels - each for each in (formula.rounded(counts).evaluate(inputs), values)]
-        grows_little = all(_squares(misses[0] / by) <= _GROWTH**2 * _squares(misses[1] / by) for by in (unit, noise))
-        return grows_little and shift(counts) <= max(len(formula.constants), 1)
+        rounded = formula.rounded(counts).evaluate(inputs)
+        grows_little = is_arithmetic or all(
+            _squares((labels - rounded) / by) <= _GROWTH**2 * _squares((labels - values) / by) for by in (unit, noise)
+        )
+        return grows_little and _squares((rounded - values) / noise) <= most_shift
 
-    while not keeps_the_fit(digits) and (coarse := [node for node, count in enumerate(digits) if 0 < count < _MOST]):
-        worst = max(coarse, key=lambda node: shift([count * (other == node) for other, count in enumerate(digits)]))
-        for node in coarse:
-            digits[node] += formula.values[node] == formula.values[worst]
+    numeric = [node for node, code in enumerate(formula.codes) if code <= op.NUMBER]
+    freed = Formula(formula.codes.replace(bytes([op.NUMBER]), bytes([op.CONSTANT])), formula.values)
+    slopes = dict(zip(numeric, np.hypot.reduce(freed.gradient(inputs) / noise[:, None], axis=0).tolist(), strict=True))
+
+    def own_shift(node: int) -> float:
+        """The root of what rounding the node alone shifts, to first order."""
+        gap = abs(float(f"{formula.values[node]:.{digits[node]}g}") - formula.values[node])
+        return gap and (gap * slopes[node] if slopes[node] >= 0 else math.inf)
+
+    shifts = {node: own_shift(node) for node in numeric if digits[node]}
+    while shifts and (max(shifts.values()) > _HOPELESS * most_shift**0.5 or not keeps_the_fit(digits)):
+        worst = max(shifts, key=shifts.__getitem__)
+        for node in [node for node in shifts if formula.values[node] == formula.values[worst]]:
+            digits[node] += 1
+            shifts[node] = own_shift(node)
+            if digits[node] >= _MOST:
+                del shifts[node]
     model = replace(model, digits=tuple(digits))
     return replace(model, formula=model.printed) if is_arithmetic else model
 

@@ -30,12 +30,13 @@ class Normal(NamedTuple):
     step: Floats
     constants: Floats
     linear: Flags  # which constants the values are jointly linear in
+    first_damping: float  # less suits a start that is close, in a valley that is narrow
 
 
-def new_normal() -> Normal:
+def new_normal(first_damping: float = _FIRST_DAMPING) -> Normal:
     curvature, factor = np.zeros((2, MAX_CONSTANTS, MAX_CONSTANTS))
     slope, step, constants = np.zeros((3, MAX_CONSTANTS))
-    return Normal(table_of(), curvature, factor, slope, step, constants, np.zeros(MAX_CONSTANTS, bool))
+    return Normal(table_of(), curvature, factor, slope, step, constants, np.zeros(MAX_CONSTANTS, bool), first_damping)
 
 
 @inlined
@@ -172,7 +173,7 @@ def polish(program: Program, problem: Problem, normal: Normal, steps: int) -> fl
     if separable and best < np.inf:
         best = _rescale(program, problem, normal, count, best)
     read_constants(program, normal.constants)
-    damping = _FIRST_DAMPING if linear < count else _LEAST_DAMPING
+    damping = normal.first_damping if linear < count else _LEAST_DAMPING
     for left in range(steps - 1, -1, -1):
         if not 0.0 < best < np.inf or damping > _MOST_DAMPING:
             break
@@ -183,13 +184,13 @@ def polish(program: Program, problem: Problem, normal: Normal, steps: int) -> fl
             linearise(program, problem, normal)
             _take_step(program, normal, count, _LEAST_DAMPING, True)
             trial = misfit(program, problem)
-        stalled = abs(trial - best) <= best * _SMALLEST_GAIN and damping <= _FIRST_DAMPING
+        stalled = abs(trial - best) <= best * _SMALLEST_GAIN and damping <= normal.first_damping
         improved = trial < best
         if improved:
             best, damping = trial, max(damping * 0.03, _LEAST_DAMPING)
             read_constants(program, normal.constants)
         else:
-            damping = max(damping * 30.0, _FIRST_DAMPING)
+            damping = max(damping * 30.0, normal.first_damping)
             write_constants(program, normal.constants)
         if stalled or left == 0:
             break

@@ -6,9 +6,13 @@ import numpy as np
 
 from lawseeker.fitting.blocks import blocks_of
 from lawseeker.fitting.data import Data
+from lawseeker.fitting.misfit import Accuracy, Misfit
 from lawseeker.fitting.noise import Noise
+from lawseeker.fitting.specification import Specification
 from lawseeker.formula.arrays import Flags, Floats, Ints
 from lawseeker.formula.formula import Formula
+
+_NOTHING_SAID = Specification()
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,9 @@ class Model:
     support: float = 1.0  # its share of the belief among its rivals
     complexity: float = 0.0  # the part of the description that is the formula's and its constants'
     digits: tuple[int, ...] = ()  # to which each node's number is printed; zero or none for all that it has
+    accuracy: Accuracy | None = None  # if it is an approximation, whose residuals are not noise
+    misfit: Misfit | None = None  # if it is the leading approximation
+    specification: Specification = _NOTHING_SAID
 
     @property
     def errors(self) -> tuple[float, ...]:
@@ -52,6 +59,11 @@ class Model:
 
     def predict(self, inputs: Floats) -> Floats:
         return self.formula.evaluate(inputs)
+
+    def leaves(self, specification: Specification, inputs: Floats) -> Flags:
+        """At which points it is beyond what the output can be, by more than the noise."""
+        values, (low, high) = self.predict(inputs), specification.bounds
+        return np.maximum(low - values, values - high) > self.noise.deviation(values)
 
     def constant_errors(self, inputs: Floats) -> Floats:
         """How the prediction at each point moves with each independent error of the constants: errors × points."""

@@ -89,13 +89,13 @@ class Noise:
         return self.is_only_rounding or (self.sigma_ratio == 1 and not self.shared)
 
     def __str__(self) -> str:
-        parts = [f"±{self.additive:.2g}"] * bool(self.additive) + [_percent(self.relative)] * bool(self.relative)
+        parts = [f"±{self.additive:.2g}"] * bool(self.additive) + [percent(self.relative)] * bool(self.relative)
         text = " and ".join(parts + [f"{self.counting:.2g}·√value"] * bool(self.counting)) or "the labels' rounding"
         if self.sigma_ratio:
             text += f" ({'as' if self.sigma_ratio == 1 else f'{self.sigma_ratio:.2g} times what'} the sigmas say)"
         if shared := self.shared:
             error = (
-                f"a gain of {_percent(shared.size)}" if shared.sharing.is_gain else f"an offset of ±{shared.size:.2g}"
+                f"a gain of {percent(shared.size)}" if shared.sharing.is_gain else f"an offset of ±{shared.size:.2g}"
             )
             text += f", and {error} that the labels in each of {shared.blocks} blocks share"
         return text
@@ -105,5 +105,5 @@ class Noise:
         return np.hypot(deviation, self.counting * np.sqrt(np.abs(values))) if self.counting else deviation
 
 
-def _percent(share: float) -> str:
+def percent(share: float) -> str:
     return f"{100 * share:.{2 if share < 0.995 else 3}g}%"

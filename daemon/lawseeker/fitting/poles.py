@@ -5,7 +5,7 @@ import numpy as np
 from lawseeker.fitting.data import Data
 from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Codes, Floats
-from lawseeker.formula.compiler import helper
+from lawseeker.formula.compiler import helper, hot_kernel
 from lawseeker.formula.evaluator import CHUNK, Tape, forward, padded
 from lawseeker.formula.program import ARITY, IS_TRANSCENDENTAL, Program, by_code, subtree_start
 
@@ -45,7 +45,7 @@ def _has_zero(codes: Codes, root: int, values: Floats, width: int) -> bool:
     return False
 
 
-@helper
+@hot_kernel
 def has_pole(program: Program, columns: Floats, tape: Tape) -> bool:
     codes = program.codes
     width = forward(program, columns, 0, tape)

@@ -8,10 +8,12 @@ from scipy.special import stdtrit
 
 from lawseeker.fitting.data import LEAST_LABELS
 from lawseeker.fitting.model import Model
+from lawseeker.fitting.specification import CLAIMED_SHARE, Specification
 from lawseeker.formula.arrays import Floats
 
 _NEGLIGIBLE_SUPPORT = 1e-4
 _TEMPER = 0.6  # a power of the supports, which overrate the leader: they leave no share for forms not yet seen
+_MISFIT_FREEDOM, _MISFIT_QUANTILE = 5, 2.57  # the error of an approximation has long tails, like Student's t
 _LOOSE_FIT = 0.7  # relative noise beyond this is misfit, and a value near zero would shrink its interval to nothing
 
 
@@ -28,15 +30,45 @@ def predict(models: Sequence[Model], inputs: Floats) -> Prediction:
     leader = models[0]
     value = leader.predict(inputs)
     with np.errstate(all="ignore"):
-        if leader.freedom < 1 or leader.freedom + len(leader.formula.constants) < LEAST_LABELS:
-            return Prediction(value, value - np.inf, value + np.inf, value - np.inf, value + np.inf)
-        quantile = float(stdtrit(np.inf if leader.noise.is_known else max(leader.spare, 1), 0.975))
-        deviation = law_deviation(models, inputs, _TEMPER)
-        if leader.noise.relative > _LOOSE_FIT:
-            deviation = np.hypot(deviation, leader.rmse)
+        centre, deviation = truth(models, inputs)
+        if misfit := leader.misfit:
+            quantile, noise = _MISFIT_QUANTILE, 0.0 if misfit.places else misfit.scatter.half_width(centre, 2.0)
+        else:
+            quantile = float(stdtrit(np.inf if leader.noise.is_known else max(leader.spare, 1), 0.975))
+            noise = leader.noise.half_width(value, quantile)
         law = quantile * deviation
-        label = np.hypot(law, leader.noise.half_width(value, quantile))
-        return Prediction(value, value - label, value + label, value - law, value + law)
+        label, (low, high) = np.hypot(law, noise), leader.specification.bounds
+        # Noise can carry a measurement past what the output can be.
+        return Prediction(
+            value,
+            np.minimum(value, np.maximum(centre - label, low - noise)),
+            np.maximum(value, np.minimum(centre + label, high + noise)),
+            np.minimum(value, np.maximum(centre - law, low)),
+            np.maximum(value, np.minimum(centre + law, high)),
+        )
+
+
+def truth(models: Sequence[Model], inputs: Floats) -> tuple[Floats, Floats]:
+    """The likeliest noise-free value at each point, and its standard deviation."""
+    leader = models[0]
+    if leader.misfit:
+        return leader.misfit.predict(inputs)
+    if leader.freedom < 1 or leader.freedom + len(leader.formula.constants) < LEAST_LABELS:
+        return leader.predict(inputs), np.full(len(inputs), np.inf)
+    looseness = leader.rmse * (leader.noise.relative > _LOOSE_FIT)
+    return leader.predict(inputs), np.hypot(law_deviation(models, inputs, _TEMPER), looseness)
+
+
+def likely_errors(offsets: Floats, deviations: Floats) -> Floats:
+    """A draw of a formula's error at each point, given its offset from the likeliest truth. Always the same draw."""
+    draws = np.random.default_rng(0).standard_t(_MISFIT_FREEDOM, len(offsets))
+    return np.nan_to_num(np.abs(offsets + deviations * draws), nan=np.inf)
+
+
+def overshoot(errors: Floats, values: Floats, specification: Specification) -> float:
+    """The factor by which the errors exceed the tolerance, in the share of the points for which that is claimed."""
+    ratios = np.nan_to_num(errors / specification.allowed(values).clip(min=1e-300), nan=1e300)
+    return float(np.quantile(ratios, CLAIMED_SHARE))
 
 
 def error_factors(model: Model, inputs: Floats, centre: Floats) -> Floats:

@@ -9,21 +9,14 @@ from typing import NamedTuple
 class Priors(NamedTuple):
     # Leaves
     leaf: float = 1.0  # any leaf takes a symbol to write
-    variable_choice: float = 0.5  # times the logarithm of the number of variables: most laws use most of theirs
     centred_variable: float = 2.5  # a law seldom counts a variable from where its measurements begin
-    quarter: float = 3.0  # x**0.75 would otherwise be a fitted exponent that costs nothing
     odd_number: float = 10.0  # a number that is not round is a constant in all but name
 
     # Shapes that can mimic almost any curve, and are rare in laws
     nesting: float = 2.5  # for each transcendental function or fitted power inside another
     variable_exponent: float = 4.0  # for each variable in an exponent: towers of powers stand in for steps
     extreme_power: float = 2.5  # for each factor e by which an exponent is above 2.2, or a fitted one below 0.05
-    high_fraction: float = 2.0  # a fixed exponent such as 3.5
-    bracket_power: float = 2.0  # a fitted or high power of anything but a variable
-    compound_fraction: float = 0.5  # a/(1 + b/x) for a*x/(x + b), which is also defined at zero
-    odd_wave: float = 1.5  # a sine under a fraction bar, or of a quotient, mostly stands in for a gentle curve
     pole: float = 8.0  # inside the space: it can bend a curve toward one label, and is wildly wrong beside it
-    quadrature: float = -1.5  # a root over a sum of powers is one idea
 
     # The unit penalty. Noisy labels cannot show that a place which holds in one choice of units only is exact, and a
     # search would use each as a constant that costs nothing.

@@ -8,11 +8,14 @@ import numpy as np
 from lawseeker.fitting.data import Data
 from lawseeker.fitting.model import Model
 from lawseeker.fitting.noise import Noise
+from lawseeker.fitting.observation import spread_of
+from lawseeker.fitting.score import SOLVER_TOLERANCE
 from lawseeker.formula.arrays import Floats, Ints
 
 SMALLEST_STEP, LARGEST_STEP = 3e-7, 5e-3  # of a probe, relative to its variable
 _STEEPEST = 1000.0  # no law changes this many times faster than its variable, so a probe that does has met noise
 _MOST_REPLICATES = 20
+_EQUAL_BY_CHANCE = 30.0  # noise of this many times the rounding repeats a label about one time in thirty
 _BEYOND_CHANCE = ((1, 1000.0), (4, 15.0), (8, 4.0), (12, 3.0))  # replicates, and residuals over their scatter
 _WIDEST_SCALE = 8.0  # times the range of a variable
 _MOST_ROWS = 200  # probes are asked for early in a study, if at all
@@ -35,6 +38,13 @@ class Repeatability(NamedTuple):
     excess: float  # the model's noise over that scatter
     # Misfit can pass for noise of another kind, which the replicates bear out only where they happen to lie.
     rival_noise: Noise | None = None  # a kind under which the residuals would be too large, if there is one
+    are_equal: bool = False  # every repeated label
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether the source repeats itself, as a simulator does, so that residuals are misfit and not noise."""
+        by_replicates = self.are_equal and self.freedom * math.log(max(self.excess, 1)) > math.log(_EQUAL_BY_CHANCE)
+        return by_replicates or (1 <= self.freedom < math.inf and self.excess > 1000)
 
     @property
     def explains_residuals(self) -> bool:
@@ -44,7 +54,7 @@ class Repeatability(NamedTuple):
     def is_settled(self) -> bool:
         """Whether more replicates would add nothing: the residuals are noise, or beyond all chance are not."""
         is_misfit = any(self.freedom >= freedom and self.excess > excess for freedom, excess in _BEYOND_CHANCE)
-        return self.explains_residuals or is_misfit or self.freedom >= _MOST_REPLICATES
+        return self.explains_residuals or self.is_exact or is_misfit or self.freedom >= _MOST_REPLICATES
 
     @property
     def shows_misfit(self) -> bool:
@@ -101,7 +111,8 @@ def repeatability(data: Data, model: Model) -> Repeatability:
             return as_given
         deviations = noise.sigma_ratio * data.sigmas  # either they are too small, or the formula misses
     groups = data.replicates[-_MOST_ROWS:]
-    if (probes := find_probes(data)) and probes.step <= 10 * SMALLEST_STEP:
+    are_equal = bool(groups) and not any(np.ptp(data.labels[rows]) for rows in groups)
+    if not are_equal and (probes := find_probes(data)) and probes.step <= 10 * SMALLEST_STEP:
         groups = [np.r_[probes.base, probes.rows], *(rows for rows in groups if probes.base not in rows)]
     # Labels of one block repeat its error, and so say nothing of whether that is the formula's.
     blocks = model.blocks(data)
@@ -120,7 +131,20 @@ def repeatability(data: Data, model: Model) -> Repeatability:
     if not groups:
         return Repeatability(0, math.nan, next(iter(others), None))
     rivals = (other for other in others if excess(other.deviation(values)) > _most_excess(freedom))
-    return Repeatability(freedom, excess(deviations), next(rivals, None))
+    return Repeatability(freedom, excess(deviations), next(rivals, None), are_equal)
+
+
+def is_noise_free(data: Data, leader: Model) -> bool:
+    """Whether the leader is exact, or as good as the solver behind the labels.
+
+    A simulator repeats its own error, so only a short formula with a tiny residual can tell that from misfit. Each
+    label must be met on its own scale, since R² is decided by the largest.
+    """
+    count = len(leader.formula.constants)
+    if leader.exact or leader.spare < 3 * count + 3 or count > 4 or not 1 - leader.r_squared < SOLVER_TOLERANCE**2:
+        return leader.exact
+    sizes = np.minimum(np.abs(data.labels), spread_of(data.labels))
+    return bool(np.quantile(np.abs(data.labels - leader.predict(data.inputs)) / sizes, 0.9) <= 100 * SOLVER_TOLERANCE)
 
 
 def open_suspects(data: Data, model: Model) -> list[int]:

@@ -13,7 +13,7 @@ NUMBER = 1  # a leaf that is part of the form, such as the 2 of x**2
 VARIABLE = 32  # input column j has the code VARIABLE + j
 
 MAX_VARIABLES = 256 - VARIABLE
-MAX_LENGTH = 127
+MAX_LENGTH = 255
 
 EVEN, ODD = 1, -1
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from lawseeker.formula.arrays import Floats, Ints
 
-MAX_CONSTANTS = 16  # the optimisers leave a program with more as it is
+MAX_CONSTANTS = 32  # the optimisers leave a program with more as it is
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,14 @@ from typing import Any
 
 import msgspec
 
+from lawseeker.fitting.misfit import Misfit
 from lawseeker.fitting.model import Model
 from lawseeker.fitting.noise import Noise
+from lawseeker.fitting.specification import Specification
 from lawseeker.formula.formula import Formula
 from lawseeker.report.subject import Quantity, Result, Subject
 from lawseeker.report.trials import Trials
+from lawseeker.study.jobs.models import accuracy_of
 from lawseeker_client import Client, results
 from lawseeker_client.files.schema import Schema
 from lawseeker_client.files.worklist import trial_rows
@@ -73,12 +76,14 @@ def _variable(name: str, fields: dict[str, Any]) -> Quantity:
 def _result(overview: results.Overview, schema: Schema) -> Result:
     name = overview.output
     status = overview.status.outputs[name]
-    models, front = ([_model(model) for model in group] for group in (overview.models, overview.front))
+    bounds = schema.definition["outputs"][name]
+    wanted = Specification(low=bounds["low"], high=bounds["high"])
+    models, front = ([_model(model, wanted) for model in group] for group in (overview.models, overview.front))
     output, suspects = Quantity(name, schema.units[name]), frozenset(status.suspects)
     return Result(output, status.verdict, status.message, models, front, suspects, overview.progress)
 
 
-def _model(sent: results.Model) -> Model:
+def _model(sent: results.Model, wanted: Specification) -> Model:
     """A model that can predict here, which spares the daemon's workers."""
     return Model(
         formula=Formula(bytes(sent.program.codes), tuple(sent.program.values)),
@@ -92,4 +97,7 @@ def _model(sent: results.Model) -> Model:
         r_squared=sent.r_squared,
         support=sent.support,
         digits=tuple(sent.digits),
+        accuracy=accuracy_of(sent.accuracy) if sent.accuracy else None,
+        misfit=msgspec.convert(sent.misfit, Misfit | None),
+        specification=wanted,
     )

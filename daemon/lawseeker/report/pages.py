@@ -18,6 +18,7 @@ _VERDICTS = {
     "rivals_disagree": "Rivals disagree",
     "confirming": "Not yet confirmed",
     "converged": "Converged",
+    "within_tolerance": "Within tolerance",
     "no_compact_law": "No compact law",
 }
 _LANGUAGES = {

@@ -1,6 +1,6 @@
 """One ranking for all proposers: whatever they offer is fitted, scored by description length and archived."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -37,7 +37,7 @@ class Contest:
         sharing: Sharing | None = None,
         is_plain: bool = False,
     ) -> None:
-        rows = np.arange(len(data)) if len(data) <= MOST_ROWS else _sample(data)
+        rows = sample_rows(data, MOST_ROWS)
         self.whole, self.sample, self.origins = data, data.take(rows), Origins(data)
         self.data, self.settings, self.sharing = self.origins.widened(self.sample), settings, sharing
         self._blocks = blocks_of(data, sharing) if sharing else None
@@ -45,9 +45,7 @@ class Contest:
         self.assessor = self.assessor_of(rows, known, self.fit_steps, is_plain)
         self.archive = new_archive()
         self.parametrised: dict[Formula, Model] = {}  # the archive holds no ties or bounds, so the best fits stay here
-        self._permits: Callable[[Formula], bool] = (
-            bool if settings.operators == Settings().operators else settings.permits
-        )
+        self._permits = settings.permitting
         self._offered: set[Formula] = set()
         self._tidied: dict[tuple[bytes, float], Model | None] = {}
         self._tidier = Tidier(self.assessor, self._permits, self.origins)
@@ -126,12 +124,14 @@ def _identity(formula: Formula, length: float) -> tuple[bytes, float]:
     return formula.codes.replace(bytes([op.NUMBER]), bytes([op.CONSTANT])), round(length, 1)
 
 
-def _sample(data: Data) -> Ints:
+def sample_rows(data: Data, most: int) -> Ints:
     """The first and the latest rows, where probes and contradictions are, and the same random ones between.
 
     Each variable's extremes come too, because that is where a formula is most likely to be undefined.
     """
-    rows, ends = len(data), MOST_ROWS // 10
-    between = np.random.default_rng(0).choice(np.arange(ends, rows - ends), MOST_ROWS - 2 * ends, replace=False)
+    rows, ends = len(data), most // 10
+    if rows <= most:
+        return np.arange(rows)
+    between = np.random.default_rng(0).choice(np.arange(ends, rows - ends), most - 2 * ends, replace=False)
     chosen = np.r_[between, :ends, rows - ends : rows]
     return np.r_[chosen, np.setdiff1d([data.inputs.argmin(axis=0), data.inputs.argmax(axis=0)], chosen)]

@@ -1,7 +1,8 @@
 """What one round hands to the next, and to everything that reads its result."""
 
+import math
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import msgspec
@@ -10,15 +11,23 @@ import numpy as np
 from lawseeker.fitting.data import Data
 from lawseeker.fitting.model import Model
 from lawseeker.formula.formula import Formula
+from lawseeker.search.approximation.fitter import Descent
 
-_FORECASTS_KEPT = 100
+FORECASTS_KEPT = _ROUNDS_KEPT = 100
 
 
 class Forecast(NamedTuple):
     """What the leader of the time said about a point before it saw any label there."""
 
     point_key: int
-    value: float
+    value: float  # of the leading law
+    approximation: float = math.nan  # the likeliest truth, if approximations led
+    deviation: float = math.nan  # of that, before forecasts had their say
+
+
+class Progress(NamedTuple):
+    labels: int
+    error: float  # of the most accurate approximation, or infinite if there was none
 
 
 @dataclass(frozen=True)
@@ -34,6 +43,15 @@ class Population:
     depth: int = 0  # that matching has reached on them
     stale_steps: int = 0  # since a proposer last improved on the leader
     effort: float = 0.0  # steps of search so far, each counted by the share of the present labels that it had
+    displaced: tuple[Model, ...] = ()  # the leading laws, while `models` are approximations
+    approximations: tuple[Descent, ...] = ()
+    progress: tuple[Progress, ...] = ()  # since the space or the specification last changed
+    task: int = 0  # a digest of those two
+
+    @property
+    def laws(self) -> tuple[Model, ...]:
+        """The leader of the search for a law, and its rivals."""
+        return self.displaced or self.models
 
     def to_bytes(self) -> bytes:
         return zlib.compress(msgspec.msgpack.encode(self), level=1)
@@ -49,7 +67,18 @@ class Population:
         """The record of forecasts, with the leader's for the points of `data` that it has not seen."""
         if not self.models:
             return self.forecasts
-        rows = np.flatnonzero(~np.isin(data.point_keys, np.frombuffer(self.point_keys, np.int32)))[-_FORECASTS_KEPT:]
-        new = dict(zip(data.point_keys[rows].tolist(), self.models[0].predict(data.inputs[rows]).tolist(), strict=True))
+        rows = np.flatnonzero(~np.isin(data.point_keys, np.frombuffer(self.point_keys, np.int32)))[-FORECASTS_KEPT:]
+        points, columns = data.inputs[rows], [self.laws[0].predict(data.inputs[rows])]
+        if misfit := self.models[0].misfit:
+            truth, deviation = misfit.predict(points)
+            columns += [truth, deviation / misfit.factor]
+        new = dict(zip(data.point_keys[rows].tolist(), np.transpose(columns).tolist(), strict=True))
         old = [forecast for forecast in self.forecasts if forecast.point_key not in new]
-        return (*old, *map(Forecast._make, new.items()))[-_FORECASTS_KEPT:]
+        return (*old, *(Forecast(key, *said) for key, said in new.items()))[-FORECASTS_KEPT:]
+
+    def after(self, previous: "Population", data: Data) -> Self:
+        """With its own error added to the progress that `previous` had made."""
+        task = zlib.crc32(data.extent.tobytes() + repr(data.specification).encode())
+        earlier = [each for each in previous.progress if each.labels < len(data) and previous.task == task]
+        error = min((model.accuracy.high for model in self.models if model.accuracy), default=math.inf)
+        return replace(self, progress=(*earlier, Progress(len(data), error))[-_ROUNDS_KEPT:], task=task)

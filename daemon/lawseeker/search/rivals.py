@@ -44,7 +44,11 @@ def report(contest: Contest, assured: list[Model]) -> tuple[tuple[Model, ...], t
         if not any(front):  # each is undefined on some row outside the sample
             front = [assessor.assess(contest.mean.formula)]
         rivals = _distinct(filter(None, front), assessor.data)
-    rivals = _with_support(contest.outward_models(rivals) or [contest.mean])
+    rivals = contest.outward_models(rivals) or [contest.mean]
+    if data.specification.bounds != (-np.inf, np.inf) and not rivals[0].exact:
+        points = data.scope.points
+        rivals = [each for each in rivals if not each.leaves(data.specification, points).any()] or rivals
+    rivals = _with_support(rivals)
     trusted = rivals[0].trusted(len(data))
     rivals, others = (
         [_finished(model, data, trusted) for model in models]
@@ -57,7 +61,7 @@ def _finished(model: Model, data: Data, trusted: Flags) -> Model:
     """With its digits, and its error on the labels that the leader trusts: leaving labels out must not flatter it."""
     model = with_digits(model, data.take(trusted & model.trusted(len(data))))
     rmse, r_squared = agreement(data.labels[trusted], model.predict(data.inputs[trusted]))
-    return dataclasses.replace(model, rmse=rmse, r_squared=r_squared)
+    return dataclasses.replace(model, rmse=rmse, r_squared=r_squared, specification=data.specification)
 
 
 def _distinct(models: Iterable[Model], data: Data) -> list[Model]:

@@ -2,19 +2,23 @@
 
 import dataclasses
 import functools
+import itertools
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
 from lawseeker.fitting.data import LEAST_LABELS, Data
 from lawseeker.fitting.repeats import repeatability
+from lawseeker.fitting.specification import Specification
 from lawseeker.formula import operators as op
 from lawseeker.formula.formula import Formula
 from lawseeker.formula.rewriting import simplified
 from lawseeker.formula.tree import apply, constant
 from lawseeker.search.alternatives import least_squares_rivals, likeliest_sharing
+from lawseeker.search.approximation.rounds import approximated, is_called_for
+from lawseeker.search.archive import formula_at, front_slots
 from lawseeker.search.contest import Contest
 from lawseeker.search.population import Population
 from lawseeker.search.proposers import Search
@@ -29,6 +33,9 @@ _PATIENCE_WITH_NOISE = 80  # steps without improvement
 _LEAST_STEPS_WITH_NOISE = 8
 _SETTLED_WITH_NOISE = 3000
 _REVIEWS = (4, 16, 64, 256)  # the steps after which the observation model is chosen again, as it is after the last
+_GROWING_SHARE, _LONGEST_GROWTH, _MOST_GROWING_STEPS = 0.25, 12.0, 100  # of a round that approximates, up to seconds
+_ESTIMATING_SECONDS = 0.05
+_LEADING_STARTS, _STARTS = 3, 16
 # Kept back for the last step, the report and the next point, which all take longer on more rows.
 _CLOSING_ROWS, _CLOSING_SECONDS, _CLOSING_SECONDS_PER_ROW = (40, 400), (0.25, 0.5), 8e-6
 
@@ -52,6 +59,7 @@ def search(
     reserve = float(np.interp(len(data), _CLOSING_ROWS, _CLOSING_SECONDS))
     closing = min(reserve, budget.seconds / 2) + _CLOSING_SECONDS_PER_ROW * len(data)
     deadline = time.monotonic() + budget.seconds - closing
+    growing = _GROWING_SHARE * min(budget.seconds, _LONGEST_GROWTH) + _ESTIMATING_SECONDS
     previous = population or Population()
     if not len(data):
         return Population(settled=True)
@@ -59,6 +67,7 @@ def search(
         contest, rng = _resumed(data, [previous], settings), np.random.default_rng(seed)
         is_idle = previous.digest == data.digest
         is_noisy = _is_noisy(contest)
+        kept_back = min(growing, budget.seconds / 2) * _may_approximate(contest)
         run = Search(contest, rng, previous.depth if is_idle else 0, is_noisy)
         stale, steps, candidates, is_over = previous.stale_steps, 0, 0, False
         while not (is_over or _is_finished(contest, stale / (_IDLE_PATIENCE if is_idle else 1))):
@@ -66,13 +75,14 @@ def search(
             run.step()
             steps, stale = steps + 1, 0 if contest.leader.description_length < before - _IMPROVEMENT else stale + 1
             is_calm = is_noisy and not is_idle and stale >= _PATIENCE_WITH_NOISE and steps >= _LEAST_STEPS_WITH_NOISE
-            is_over = is_calm or steps >= (budget.steps or math.inf) or time.monotonic() > deadline or should_stop()
+            is_late = time.monotonic() > deadline - kept_back or should_stop()
+            is_over = is_calm or is_late or steps >= (budget.steps or math.inf)
             if (is_over or steps in _REVIEWS) and (reviewed := _reviewed(contest)):
                 contest, candidates = reviewed, candidates + run.candidates
                 run = Search(contest, rng, run.whole.depth, is_noisy)
         settled = _is_finished(contest, stale / _IDLE_PATIENCE) or (is_noisy and stale >= _SETTLED_WITH_NOISE)
         seen = np.isin(data.point_keys, np.frombuffer(previous.point_keys, np.int32)).mean()
-        return Population(
+        found = Population(
             *report(contest, least_squares_rivals(contest)),
             formulas=tuple(contest.outward(contest.formulas(_RETAINED))),
             candidates=candidates + run.candidates,
@@ -84,25 +94,35 @@ def search(
             stale_steps=stale,
             effort=float(seen * previous.effort + steps),
         )
+        pace = itertools.takewhile(
+            lambda _: time.monotonic() < deadline - _ESTIMATING_SECONDS and not should_stop(),
+            range(min(budget.steps or _MOST_GROWING_STEPS, _MOST_GROWING_STEPS)),
+        )
+        return _with_approximations(found, contest, [previous], rng, pace).after(previous, data)
 
 
 def merge(data: Data, populations: Sequence[Population], settings: Settings) -> Population:
-    """One population from those of islands that searched the same data."""
-    if not len(data) or len(populations) == 1:
+    """One population for the data from several, such as those of islands, with no further search."""
+    if not len(data):
         return populations[0]
     with np.errstate(all="ignore"):
         contest = _resumed(data, populations, settings)
         models, front = report(contest, least_squares_rivals(contest))
-    return dataclasses.replace(
-        populations[0],
-        models=models,
-        front=front,
-        formulas=tuple(contest.outward(contest.formulas(_RETAINED))),
-        candidates=sum(each.candidates for each in populations),
-        settled=any(each.settled for each in populations),
-        depth=max(each.depth for each in populations),
-        stale_steps=min(each.stale_steps for each in populations),
-    )
+        merged = dataclasses.replace(
+            populations[0],
+            models=models,
+            front=front,
+            formulas=tuple(contest.outward(contest.formulas(_RETAINED))),
+            settled=any(each.settled for each in populations),
+            depth=max(each.depth for each in populations),
+            stale_steps=min(each.stale_steps for each in populations),
+            displaced=(),
+            point_keys=data.point_keys.astype(np.int32).tobytes(),
+            digest=data.digest,
+        )
+        merged = _with_approximations(merged, contest, populations, np.random.default_rng(0), ())
+    candidates = sum(each.candidates for each in populations)
+    return dataclasses.replace(merged, candidates=candidates).after(populations[0], data)
 
 
 @functools.cache
@@ -112,6 +132,7 @@ def warm_up() -> None:
     data = Data.of(inputs, labels[:, 0])
     for proposer in Settings().proposers:
         search(data, None, Settings(proposers=(proposer,)), Budget(steps=1), seed=0)
+    search(dataclasses.replace(data, specification=Specification(0.01)), None, Settings(), Budget(steps=1), seed=0)
 
 
 def _is_finished(contest: Contest, stale_steps: float) -> bool:
@@ -123,8 +144,30 @@ def _is_noisy(contest: Contest) -> bool:
     return any(repeatability(contest.sample, leader).explains_residuals for leader in leaders)
 
 
+def _may_approximate(contest: Contest) -> bool:
+    leaders = contest.outward_models([contest.leader])
+    return any(is_called_for(contest.sample, leader, contest.settings) for leader in leaders)
+
+
+def _with_approximations(
+    found: Population,
+    contest: Contest,
+    earlier: Sequence[Population],
+    rng: np.random.Generator,
+    pace: Iterable[object],
+) -> Population:
+    if not is_called_for(contest.whole, found.models[0], contest.settings):
+        return found
+    slots = front_slots(contest.archive, _STARTS)
+    starts = [model.formula for model in found.models[:_LEADING_STARTS] if not model.formula.parameters]
+    starts += map(simplified, contest.outward(formula_at(contest.archive, slot) for slot in slots))
+    kept = tuple(descent for each in earlier for descent in each.approximations)
+    found = dataclasses.replace(found, approximations=kept)
+    return approximated(contest.whole, found, list(dict.fromkeys(starts)), contest.settings, rng, pace)
+
+
 def _resumed(data: Data, populations: Sequence[Population], settings: Settings) -> Contest:
-    leaders = [model for each in populations for model in each.models]
+    leaders = [model for each in populations for model in each.laws]
     noise = leaders[0].noise if leaders else None
     contest = Contest(data, settings, noise, noise.shared.sharing if noise and noise.shared else None)
     contest.offer(contest.origins.inward(model.formula) for model in leaders)

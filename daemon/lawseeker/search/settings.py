@@ -1,6 +1,6 @@
 """What a search may use, and how much work it may do."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Self, get_args
 
@@ -37,6 +37,11 @@ class Settings:
         """Without the functions that variables of these names hide, such as `abs`."""
         hidden = {op.FUNCTIONS.get(name) for name in names}
         return replace(self, operators=tuple(code for code in self.operators if code not in hidden) or (op.MULTIPLY,))
+
+    @property
+    def permitting(self) -> Callable[[Formula], bool]:
+        """`permits`, which need not look at a formula if all operators are allowed."""
+        return bool if len(self.operators) == len(op.OPERATORS) else self.permits
 
     def permits(self, formula: Formula) -> bool:
         """Whether the formula keeps to the operators.

@@ -51,7 +51,8 @@ def _choices(struct: type[Strict], path: str) -> str:
     name = re.findall(r"\w+", path)[0]
     described: Any = msgspec.inspect.type_info(struct)
     field = next(field.type for field in described.fields if field.name == name)
-    return ", ".join(getattr(field, "item_type", field).values)
+    kinds = getattr(field, "types", [getattr(field, "item_type", field)])
+    return ", ".join(value for kind in kinds for value in getattr(kind, "values", ["a number"]))
 
 
 def finite(cell: Cell, subject: str) -> float:

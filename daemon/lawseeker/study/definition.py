@@ -1,5 +1,6 @@
 """What a study is: its variables, outputs and options. `jobs/setup.py` checks what takes the engine to check."""
 
+import math
 from typing import Annotated, Any, Literal, get_args
 
 import msgspec
@@ -9,6 +10,7 @@ from lawseeker.formula.names import check_names
 from lawseeker.formula.operators import OPERATORS
 from lawseeker.search.options import Inheritance, Proposer, Tuning
 from lawseeker.study.checking import Name, Strict, check_known, decoding
+from lawseeker.study.limits import read_limits
 from lawseeker_client.errors import BadRequest, Conflict, LimitExceeded
 from lawseeker_client.protocol import MAX_OUTPUTS, MAX_VARIABLES
 
@@ -31,6 +33,10 @@ class Variable(Strict, frozen=True):
 
 class Output(Strict, frozen=True):
     unit: Name | None = None
+    tolerance: float | None = None  # either of these two takes the place of both of the study's
+    absolute_tolerance: float | None = None
+    low: float | None = None
+    high: float | None = None
 
 
 class Definition(Strict, frozen=True):
@@ -42,7 +48,7 @@ class Definition(Strict, frozen=True):
     idle_seconds: Annotated[float, Meta(ge=0, le=1e7)] = 300.0
     round_steps: Annotated[int, Meta(ge=1, le=100_000)] | None = None
     constraints: Formulas = msgspec.field(default_factory=list)
-    goal: Literal["discover", "minimize", "maximize"] = "discover"
+    goal: Literal["discover", "minimize", "maximize"] | float = "discover"  # a number is a set point
     target: Name | None = None  # the output that the goal concerns, if not the first
     budget: Annotated[int, Meta(ge=1)] | None = None
     guesses: dict[Name, Formulas] = msgspec.field(default_factory=dict)
@@ -52,6 +58,9 @@ class Definition(Strict, frozen=True):
     )
     tuning: Tuning = "both"
     inheritance: Inheritance = "lamarck"
+    limits: Formulas = msgspec.field(default_factory=list)  # on outputs, within which the goal is sought
+    tolerance: float | None = None
+    absolute_tolerance: float | None = None
 
     def output(self, name: str | None) -> str:
         """The output of that name, or the first."""
@@ -62,7 +71,7 @@ class Definition(Strict, frozen=True):
 
 
 _FIELDS = Definition.__struct_fields__
-_NOT_SEARCHED = {"budget", "goal", "idle_seconds", "round_seconds", "round_steps", "strategy", "target"}
+_NOT_SEARCHED = {"budget", "idle_seconds", "round_seconds", "round_steps", "strategy"}
 
 
 def unpack(packed: msgspec.Raw) -> dict[str, Any]:
@@ -84,7 +93,7 @@ def define(fields: dict[str, Any]) -> Definition:
         raise LimitExceeded(f"a study has at most {MAX_VARIABLES} variables, not {len(variables)}")
     fields["variables"] = {name: _variable(name, form) for name, form in variables.items()}
     fields["outputs"] = _outputs(fields.get("outputs", "result" if "y" in variables else "y"))
-    fields["constraints"] = _listed(fields.get("constraints", []))
+    fields |= {name: _listed(fields.get(name, [])) for name in ("constraints", "limits")}
     guesses = fields.get("guesses") or {}
     if not isinstance(guesses, dict):
         guesses = {next(iter(fields["outputs"]), ""): guesses}
@@ -92,11 +101,12 @@ def define(fields: dict[str, Any]) -> Definition:
     with decoding("the definition", Definition):
         definition = msgspec.convert(fields, Definition)
     _check_names(definition)
+    _check_goal(definition)
     return definition
 
 
 def revise(definition: Definition, changes: dict[str, Any]) -> Definition:
-    """The definition with some options replaced. A variable keeps whatever its change leaves out."""
+    """The definition with some options replaced. A variable or an output keeps whatever its change leaves out."""
     fields = msgspec.to_builtins(definition)
     variables = fields["variables"]
     ranges = changes.get("variables", {})
@@ -108,7 +118,10 @@ def revise(definition: Definition, changes: dict[str, Any]) -> Definition:
         change = _spelt_out(name, form)
         replaced = ("low", "high", "step") if change.get("values") else ("values",) if "low" in change else ()
         variables[name] |= dict.fromkeys(replaced) | change
-    revised = define(fields | changes | {"variables": variables})
+    outputs = changes.get("outputs", {})
+    if isinstance(outputs, dict) and all(isinstance(form, dict) for form in outputs.values()):
+        outputs = fields["outputs"] | {name: fields["outputs"].get(name, {}) | form for name, form in outputs.items()}
+    revised = define(fields | changes | {"variables": variables, "outputs": outputs})
     if list(revised.outputs) != list(definition.outputs):
         raise Conflict("the outputs of a study cannot change: create another and import the labels")
     return revised
@@ -182,3 +195,10 @@ def _check_names(definition: Definition) -> None:
         if name in definition.variables or not name.isprintable():
             raise BadRequest(f"{name!r} cannot name an output: use printable text that names no variable")
     check_known([*definition.guesses, definition.output(definition.target)], definition.outputs, "outputs")
+
+
+def _check_goal(definition: Definition) -> None:
+    if not isinstance(definition.goal, str) and not math.isfinite(definition.goal):
+        raise BadRequest(f"a set point is a finite number, not {definition.goal}")
+    if read_limits(definition.limits, definition.outputs) and definition.goal == "discover":
+        raise BadRequest("limits need a goal: set it to 'minimize', 'maximize' or a set point")

@@ -24,6 +24,7 @@ class Findings(msgspec.Struct, frozen=True):
     settled: bool = True  # more search on these labels has nothing to gain
     rounds: int = 0
     candidates: int = 0
+    ending: str = ""  # why there is no reason to measure more, unless the verdicts say so
 
     def to_bytes(self) -> bytes:
         packed = msgspec.msgpack.encode(self)

@@ -4,17 +4,18 @@ from collections.abc import Iterable
 
 from lawseeker.study.record import Record
 from lawseeker.study.study import Study
-from lawseeker_client.results import OutputStatus, Status, Trial
+from lawseeker_client.results import FINAL_VERDICTS, OutputStatus, Status, Trial
 
-_RECHECKING = "The study has changed since its formula converged, and a round is checking that it still holds."
+_RECHECKING = "The study has changed since its formula was confirmed, and a round is checking that it still holds."
 _FIRST_ROUND = "The first round on these labels has not ended yet."
 
 
 def status(study: Study, searching: bool) -> Status:
     outputs = {output: _output_status(study, output) for output in study.header.definition.outputs}
-    unsettled = (output for output, each in outputs.items() if each.verdict != "converged")
-    name = next(unsettled, study.header.definition.output(None))
-    states = study.table.states
+    name = min(outputs, key=lambda output: [outputs[output].verdict == each for each in FINAL_VERDICTS[::-1]])
+    message = outputs[name].message if len(outputs) == 1 else f"{name}: {outputs[name].message}"
+    is_final, states = outputs[name].verdict in FINAL_VERDICTS, study.table.states
+    ending = "" if is_final else _ending(study)
     return Status(
         study=study.header.name,
         state=study.header.state,
@@ -26,14 +27,22 @@ def status(study: Study, searching: bool) -> Status:
         budget=study.header.definition.budget,
         converged=outputs[name].verdict == "converged",
         verdict=outputs[name].verdict,
-        message=outputs[name].message if len(outputs) == 1 else f"{name}: {outputs[name].message}",
+        message=f"Done: {ending}. {message}" if ending else message,
         suspects=sorted({trial for each in outputs.values() for trial in each.suspects}),
         outputs=outputs,
         current=study.current,
         searching=searching,
         rounds=study.findings.rounds,
         candidates=study.findings.candidates,
+        done=is_final or bool(ending),
     )
+
+
+def _ending(study: Study) -> str:
+    budget, states = study.header.definition.budget, study.table.states
+    if budget and states["labelled"] + states["pending"] >= budget:
+        return f"the budget of {budget} is spent" + ", with the pending trials" * (states["labelled"] < budget)
+    return study.findings.ending if study.current else ""
 
 
 def trials(study: Study, records: Iterable[Record]) -> list[Trial]:
@@ -49,7 +58,8 @@ def trials(study: Study, records: Iterable[Record]) -> list[Trial]:
             value=record.values.get(first),
             values=record.values,
             sigmas=record.sigmas,
-            suspect=record.surprising if record.label_stamp > study.findings.version else record.id in suspects,
+            suspect=_is_out_of_bounds(study, record)
+            or (record.surprising if record.label_stamp > study.findings.version else record.id in suspects),
             tags=record.tags,
             note=record.note,
             owner=record.owner,
@@ -62,10 +72,18 @@ def trials(study: Study, records: Iterable[Record]) -> list[Trial]:
     ]
 
 
+def _is_out_of_bounds(study: Study, record: Record) -> bool:
+    pairs = ((study.header.definition.outputs[output], value) for output, value in record.values.items())
+    return any(
+        (output.low is not None and value < output.low) or (output.high is not None and value > output.high)
+        for output, value in pairs
+    )
+
+
 def _output_status(study: Study, output: str) -> OutputStatus:
     found, labels = study.findings.outputs[output], study.table.labels[output]
     verdict, message = found.verdict, found.message
-    if not study.current and verdict == "converged":
+    if not study.current and verdict in FINAL_VERDICTS:
         verdict, message = "confirming", _RECHECKING
     elif not study.current and labels and not found.models:
         message = _FIRST_ROUND

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lawseeker.design.covariance import PredictiveCovariance
+from lawseeker.design.covariance import covariance_of
 from lawseeker.design.diversity import Coverage, leverages
 from lawseeker.design.frontier import advance
 from lawseeker.design.strategies.strategy import Strategy, greedily
@@ -53,7 +53,7 @@ class _Survey:
         situation, unit = strategy.situation, strategy.space.to_unit(points)
         rivals = [output.models for output in situation.outputs if output.models and len(output.data) >= LEAST_LABELS]
         uncertain = [models for models in rivals if not models[0].exact]
-        self._covariances = [PredictiveCovariance(models, points, situation.pending) for models in uncertain]
+        self._covariances = [covariance_of(models, points, situation.pending) for models in uncertain]
         self._unit, self._landmarks = unit, strategy.landmarks
         self._coverage = Coverage(unit, strategy.landmarks)
         self._awaited = len(situation.pending)

@@ -1,6 +1,5 @@
 """The default way to reach a goal: measure where the expected improvement on the best label is greatest."""
 
-import math
 from collections.abc import Iterator
 from itertools import islice
 
@@ -8,12 +7,12 @@ import numpy as np
 from numpy.random import Generator
 
 from lawseeker.design.climbing import climb
+from lawseeker.design.outlook import Outlook
 from lawseeker.design.sampling import sample
 from lawseeker.design.situation import Situation
 from lawseeker.design.space import Space
 from lawseeker.design.strategies.discovery import Discovery, filled
 from lawseeker.design.strategies.strategy import Strategy
-from lawseeker.design.surrogate import best_surrogate
 from lawseeker.formula.arrays import Floats
 
 _NEGLIGIBLE = 1e-5  # an improvement, as a share of the labels' range, that is not worth a label
@@ -21,16 +20,6 @@ _INNER = 0.6  # of each range
 _SHYNESS = 2.5  # the power of the preference for the middle, just after the opening
 _APART = 0.01  # of a range: under noise, a batch would otherwise repeat its best point in all but name
 _MOST_AWAITED = 48  # further points of a batch serve discovery
-
-
-def expected_improvement(gain: Floats, variance: Floats) -> Floats:
-    """The mean positive part of a normal variable whose own mean is `gain`."""
-    from scipy.special import ndtr
-
-    deviation = np.sqrt(variance.clip(1e-300))
-    with np.errstate(over="ignore"):
-        z = np.maximum(gain / deviation, -30)
-        return deviation * (z * ndtr(z) + np.exp(-(z**2) / 2) / math.sqrt(2 * math.pi))
 
 
 def opening_size(space: Space) -> int:
@@ -55,14 +44,12 @@ class Improvement(Strategy):
 
     def __init__(self, situation: Situation, rng: Generator) -> None:
         super().__init__(situation, rng)
-        self._surrogate = best_surrogate(self.space, situation.outputs[0], situation.sign)
-        measured = self._surrogate.inputs
-        eligible = self.space.allows(measured, on_grid=False)
-        self._best = self._surrogate.predict(measured[eligible] if eligible.any() else measured)[0].min()
+        self.outlook = Outlook(situation)
+        self._surrogate = self.outlook.surrogate
 
     def score(self, points: Floats) -> Floats:
-        mean, variance = self._surrogate.predict(points)
-        return expected_improvement(self._best - mean, variance) * self._preference(points)
+        gains = self.outlook.gains(self._surrogate.belief(points), self.outlook.best)
+        return gains * self.outlook.chances(points) * self._preference(points)
 
     def rank(self, points: Floats) -> Iterator[int]:
         promising = list(self._promising(points))
@@ -72,19 +59,24 @@ class Improvement(Strategy):
             yield int(rest[index])
 
     def propose(self, count: int) -> Floats:
-        candidates = self.candidates(count)
-        if not len(candidates):
+        points = self.peaks(count)
+        if not len(points):
+            return points
+        chosen = points[list(islice(self._promising(points), count))]
+        first = np.vstack([self.situation.follow_up_points(suspects_only=len(chosen) > 0), chosen])
+        return filled(first, count, self)
+
+    def peaks(self, count: int) -> Floats:
+        """Open points to choose `count` from, of highest score first."""
+        if not len(candidates := self.candidates(count)):
             return candidates
 
         def height(points: Floats) -> Floats:
             return self.score(points) * self.feasibility.safe(points)
 
-        near_best = self.space.complete(self._surrogate.inputs[:3].copy())
+        near_best = self.space.complete(self.outlook.promising[:3].copy())
         starts = np.vstack([candidates, near_best[self.space.allows(near_best)]])
-        points = self.open(climb(self.space, height, starts, self.rng, rounds=10)[0])
-        chosen = points[list(islice(self._promising(points), count))]
-        first = np.vstack([self.situation.follow_up_points(suspects_only=len(chosen) > 0), chosen])
-        return filled(first, count, self)
+        return self.open(climb(self.space, height, starts, self.rng, rounds=10)[0])
 
     def _preference(self, points: Floats) -> Floats:
         """A smooth surface is least sure at the walls, and would spend its early labels there. This holds it back.
@@ -93,7 +85,7 @@ class Improvement(Strategy):
         """
         if self._surrogate.models:
             return np.ones(len(points))
-        unit, measured = self.space.to_unit(points).clip(0, 1), self.space.to_unit(self._surrogate.inputs)
+        unit, measured = self.space.to_unit(points).clip(0, 1), self.space.to_unit(self.outlook.promising)
         youth = opening_size(self.space) / len(measured)
         if youth <= 0.5:
             floors = np.where(measured[0] <= measured.min(axis=0), 0.5, 0)
@@ -106,17 +98,18 @@ class Improvement(Strategy):
         if len(pending) >= _MOST_AWAITED or not len(points):
             return
         both = np.vstack([points, pending])
-        belief, best, unit = self._surrogate.belief(both), self._best, self.space.to_unit(both)
+        belief, best, unit = self._surrogate.belief(both), self.outlook.best, self.space.to_unit(both)
+        losses, chances = self.outlook.losses(belief), self.outlook.chances(both)
         weights = np.concatenate([self._preference(points), np.zeros(len(pending))])
         for turn in range(_MOST_AWAITED):
             index = len(points) + turn
             if turn >= len(pending):
-                gains = expected_improvement(best - belief.mean, belief.variance)
+                gains = self.outlook.gains(belief, best) * chances
                 worths = np.where(gains > _NEGLIGIBLE * self._surrogate.spread, gains * weights, 0)
                 index = int(worths.argmax())
                 if not worths[index]:
                     return
                 yield index
             weights[np.abs(unit - unit[index]).max(axis=1) < _APART] = 0
-            best = min(best, belief.mean[index])
+            best = min(best, losses[index]) if chances[index] > 0.5 else best
             belief.take(index)

@@ -6,7 +6,7 @@ from lawseeker.formula.exports.c import c_source
 from lawseeker.formula.exports.latex import latex_source
 from lawseeker.formula.exports.matlab import matlab_source
 from lawseeker.formula.exports.numpy import numpy_source
-from lawseeker.formula.exports.spreadsheet import spreadsheet_source
+from lawseeker.formula.exports.spreadsheet import spreadsheet_comment, spreadsheet_source
 from lawseeker.formula.exports.sympy import sympy_source
 from lawseeker.formula.formula import Formula
 
@@ -19,8 +19,13 @@ EXPORTERS: dict[str, Callable[[Formula, Sequence[str], str], str]] = {
     "matlab": matlab_source,
     "spreadsheet": spreadsheet_source,
 }
+_COMMENTS = {"latex": "%", "sympy": "#", "numpy": "#", "c": "//", "matlab": "%"}
 
 
-def export_all(formula: Formula, names: Sequence[str], output: str) -> dict[str, str]:
-    """The formula at full precision in every language."""
-    return {language: export(formula, names, output) for language, export in EXPORTERS.items()}
+def export_all(formula: Formula, names: Sequence[str], output: str, note: Sequence[str] = ()) -> dict[str, str]:
+    """The formula at full precision in every language, with each line of the note as a comment."""
+    sources = {language: export(formula, names, output) for language, export in EXPORTERS.items()}
+    for language, mark in _COMMENTS.items():
+        sources[language] = "".join(f"{mark} {line}\n" for line in note) + sources[language]
+    sources["spreadsheet"] += "".join(map(spreadsheet_comment, note))
+    return sources

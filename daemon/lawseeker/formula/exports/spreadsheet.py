@@ -1,4 +1,4 @@
-"""A cell formula for Excel, LibreOffice and the like. It holds cell references, and none of the user's text."""
+"""A cell formula for Excel, LibreOffice and the like. It names cells, and the user's text only in quotes."""
 
 from collections.abc import Sequence
 from string import ascii_uppercase
@@ -6,6 +6,7 @@ from string import ascii_uppercase
 from lawseeker.formula.formula import Formula
 from lawseeker.formula.notation import Notation, Term
 
+_LONGEST_TEXT = 255  # in Excel
 _CELLS = [f"{first}{second}2" for first in ("", *ascii_uppercase) for second in ascii_uppercase]
 
 
@@ -22,3 +23,9 @@ class _Spreadsheet(Notation):
 def spreadsheet_source(formula: Formula, names: Sequence[str], output: str) -> str:
     """The formula for row 2 of a sheet whose first columns hold the variables, in their order, under a header."""
     return f"={_Spreadsheet(_CELLS).write(formula)}"
+
+
+def spreadsheet_comment(text: str) -> str:
+    """A term of zero, since a formula has no other place for words."""
+    quoted = text[:_LONGEST_TEXT].replace('"', '""')
+    return f' + N("{quoted}")'

@@ -17,7 +17,7 @@ from lawseeker.study.store import Selection
 from lawseeker.study.study import Study
 from lawseeker_client.errors import NoModel
 from lawseeker_client.protocol import MAX_PAGE
-from lawseeker_client.results import Change, Model, Overview, Status, TrialState
+from lawseeker_client.results import Accuracy, Change, Model, Overview, Status, TrialState
 
 
 class OnOutput(AfterRound, frozen=True, kw_only=True):
@@ -40,6 +40,7 @@ class Program(Strict, frozen=True):
 class Exports(OnStudy, frozen=True, kw_only=True):
     program: Program
     output: Name | None = None
+    accuracy: Accuracy | None = None
 
 
 class Trials(OnStudy, frozen=True, kw_only=True):
@@ -90,7 +91,7 @@ async def optimum(service: Service, ticket: Ticket, request: FindOptimum) -> Any
 async def exports(service: Service, ticket: Ticket, request: Exports) -> Any:
     definition, program = service.study(request.study).header.definition, request.program
     names, output = list(definition.variables), definition.output(request.output)
-    return await service.query("models:exports", program.codes, program.values, names, output)
+    return await service.query("models:exports", program.codes, program.values, names, output, request.accuracy)
 
 
 async def trials(service: Service, ticket: Ticket, request: Trials) -> dict[str, Any]:

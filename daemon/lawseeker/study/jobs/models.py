@@ -3,6 +3,7 @@
 import msgspec
 import numpy as np
 
+from lawseeker.fitting.misfit import Accuracy
 from lawseeker.fitting.model import Model
 from lawseeker.fitting.prediction import predict
 from lawseeker.formula.arrays import Ints
@@ -18,7 +19,7 @@ from lawseeker_client.errors import BadRequest
 
 def describe(model: Model, names: list[str], output: str, trials: Ints) -> results.Model:
     """`trials` holds the trial of each row of the model's data."""
-    formula, errors = model.formula, [float(error) for error in model.errors]
+    formula, errors, accuracy = model.formula, [float(error) for error in model.errors], model.accuracy
     return results.Model(
         output=output,
         formula=to_python(formula, names),
@@ -40,6 +41,8 @@ def describe(model: Model, names: list[str], output: str, trials: Ints) -> resul
         program=results.Program(list(formula.codes), [float(value) for value in formula.values]),
         digits=list(model.digits),
         noise=msgspec.to_builtins(model.noise),
+        accuracy=accuracy and results.Accuracy(*accuracy[:4], [list(pair) for pair in accuracy.ranges]),
+        misfit=msgspec.to_builtins(model.misfit),
     )
 
 
@@ -49,11 +52,19 @@ def predictions(checkpoint: bytes, names: list[str], points: bytes) -> bytes:
     return msgspec.msgpack.encode([results.Prediction(*row) for row in np.column_stack(columns).tolist()])
 
 
-def exports(codes: list[int], values: list[float], names: list[str], output: str) -> dict[str, str]:
+def accuracy_of(sent: results.Accuracy) -> Accuracy:
+    ranges = tuple((low, high) for low, high in sent.ranges)
+    return Accuracy(sent.typical, sent.high, sent.worst, sent.is_relative, ranges)
+
+
+def exports(
+    codes: list[int], values: list[float], names: list[str], output: str, accuracy: results.Accuracy | None
+) -> dict[str, str]:
     try:
         formula = Formula(bytes(codes), tuple(values))
         if max(formula.columns, default=0) >= len(names) or not np.isfinite(values).all():
             raise ValueError("it has a variable that the study lacks, or a number that is not finite")
+        note = accuracy_of(accuracy).note(names) if accuracy else ()
     except ValueError as error:
         raise BadRequest(f"that is not the program of one of this study's models: {error}") from None
-    return export_all(formula, names, output)
+    return export_all(formula, names, output, note)

@@ -8,7 +8,6 @@ import numpy as np
 from msgspec import Meta
 
 from lawseeker.design.asking import assess, choose, propose
-from lawseeker.design.errors import DesignError
 from lawseeker.design.optimum import optimum
 from lawseeker.fitting.prediction import predict
 from lawseeker.formula.arrays import Floats
@@ -28,11 +27,7 @@ _LEAST_MARGIN = 1e-3  # relative to the prediction, so that a label written with
 
 
 def next_point(scene: Scene) -> list[Planned]:
-    """Empty if there is none. The ask that then tries for itself gets the reason."""
-    try:
-        return _proposed(scene, 1, {}, (), 1)
-    except DesignError:
-        return []
+    return _proposed(scene, 1, {}, (), 1)
 
 
 @design_errors()
@@ -61,7 +56,7 @@ def if_worthwhile(snapshot: Snapshot, point: Point) -> list[Planned]:
 def best_conditions(snapshot: Snapshot, fixed: Point) -> Optimum:
     scene = Scene(snapshot)
     found = optimum(scene.situation().pin(fixed), scene.rng())
-    return Optimum(scene.point(found.point), float(found.value), float(found.low), float(found.high))
+    return Optimum(scene.point(found.point), float(found.value), float(found.low), float(found.high), found.chance)
 
 
 def read_rows(packed: bytes, names: Sequence[str]) -> Floats:

@@ -5,8 +5,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from lawseeker.design.errors import DesignError, ExhaustedSpace, ImpossibleSpace
 from lawseeker.design.readiness import Readiness
 from lawseeker.design.situation import Output
+from lawseeker.design.stopping import reason_to_stop
 from lawseeker.search.population import Population
 from lawseeker.search.rounds import merge, search
 from lawseeker.search.settings import Budget
@@ -25,7 +27,7 @@ def search_island(job: Job, island: int, should_stop: Callable[[], bool]) -> Sea
     """Search each output in turn. Time that one leaves unused goes to those after it."""
     deadline = time.monotonic() + job.seconds
     scene = Scene(job.snapshot)
-    definition, populations = scene.definition, scene.populations
+    definition, populations, data = scene.definition, scene.populations, scene.scoped_data()
     resting = {output for output, population in populations.items() if job.idle and population.settled}
     outputs = [output for output in definition.outputs if output not in resting]
     seeds = np.random.SeedSequence([definition.seed, job.number, island]).generate_state(len(outputs)).tolist()
@@ -34,7 +36,7 @@ def search_island(job: Job, island: int, should_stop: Callable[[], bool]) -> Sea
         share = max(deadline - time.monotonic(), 0) / (len(outputs) - done)
         budget = Budget(steps=definition.round_steps) if definition.round_steps else Budget(seconds=share)
         before = populations.get(output)
-        populations[output] = search(scene.data[output], before, settings, budget, seeds[done], should_stop)
+        populations[output] = search(data[output], before, settings, budget, seeds[done], should_stop)
     checkpoints = {output: population.to_bytes() for output, population in populations.items()}
     return Searched(checkpoints, sum(populations[output].candidates for output in outputs))
 
@@ -47,14 +49,16 @@ def conclude(
     checkpoints = dict(islands[0].populations)
     scene = Scene(job.snapshot._replace(populations=checkpoints))
     if len(islands) > 1:
-        for output, data in scene.data.items():
+        for output, data in scene.scoped_data().items():
             others = [Population.from_bytes(island.populations[output]) for island in islands[1:]]
             merged = merge(data, [scene.populations[output], *others], settings_of(scene.definition, output))
             scene.populations[output], checkpoints[output] = merged, merged.to_bytes()
-    situation, outputs = scene.situation(), {}
+    situation, outputs, still_open = scene.situation(), {}, []
     for output, data in scene.data.items():
         population = scene.populations[output]
-        verdict = Readiness(Output(data, population), scene.names, situation).verdict()
+        readiness = Readiness(Output(data, population), scene.names, situation)
+        if not (verdict := readiness.verdict()).is_final:
+            still_open.append(readiness)
         models, front = (
             [describe(model, scene.names, output, scene.trials[output]) for model in group]
             for group in (population.models, population.front)
@@ -68,4 +72,11 @@ def conclude(
         outputs[output] = OutputFindings(verdict.state, verdict.message, models, front, milestones)
     settled = all(each.settled or not each.models for each in scene.populations.values())
     candidates = sum(island.candidates for island in islands)
-    return Findings(outputs, checkpoints, job.version, settled, job.number + 1, candidates), next_point(scene)
+    ending, plan = reason_to_stop(situation, still_open, scene.rng()), []
+    try:
+        plan = next_point(scene)
+    except (ExhaustedSpace, ImpossibleSpace):
+        ending = ending or ("" if len(situation.pending) else "every allowed point is labelled or infeasible")
+    except DesignError:
+        pass  # the ask that then tries for itself gets the reason
+    return Findings(outputs, checkpoints, job.version, settled, job.number + 1, candidates, ending), plan

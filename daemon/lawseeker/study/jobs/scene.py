@@ -1,17 +1,21 @@
 """A snapshot of a study, unpacked into what the engine takes."""
 
 import contextlib
+import dataclasses
 from functools import cached_property
 
 import numpy as np
 
+from lawseeker.design.feasibility import scope_of
+from lawseeker.design.goal import Limit
 from lawseeker.design.sampling import sample
 from lawseeker.design.situation import Output, Situation
 from lawseeker.design.space import Space
 from lawseeker.fitting.data import Data
 from lawseeker.formula.arrays import Flags, Floats, Ints
 from lawseeker.search.population import Population
-from lawseeker.study.jobs.setup import space_of
+from lawseeker.study.jobs.setup import space_of, specification_of
+from lawseeker.study.limits import read_limits
 from lawseeker.study.table import STATE, STATES, TOLD_AT, TOLD_STAMP, Columns, Snapshot
 from lawseeker_client.results import Point, TrialState
 
@@ -37,7 +41,8 @@ class Scene:
         for column, output in enumerate(self.definition.outputs):
             rows = as_told[~np.isnan(labels[as_told, column])]
             told = self._inputs[rows], labels[rows, column], sigmas[rows, column]
-            self.data[output] = Data.of(*told, batches=self._table[rows, TOLD_AT], extent=extent)
+            wanted = specification_of(self.definition, output)
+            self.data[output] = Data.of(*told, batches=self._table[rows, TOLD_AT], extent=extent, specification=wanted)
             self.trials[output] = rows + 1
 
     @cached_property
@@ -52,10 +57,15 @@ class Scene:
         answered = self._asked[self._are("labelled") & ~np.isnan(self._asked).all(axis=1)]
         failed, labels = self._are("failed"), np.cumsum(self._are("labelled")[::-1], dtype=float)[::-1]
         former = [space_of(definition) for definition in self._former]
-        goal = self.definition.goal
-        return Situation(
-            self.space, outputs, pending, infeasible, goal, answered, self._inputs[failed], labels[failed], former
-        )
+        goal, limited = self.definition.goal, read_limits(self.definition.limits, self.data)
+        limits = [Limit(target_first.index(output), *bounds) for output, bounds in limited.items()]
+        failures = self._inputs[failed], labels[failed]
+        return Situation(self.space, outputs, pending, infeasible, goal, answered, *failures, former, limits)
+
+    def scoped_data(self) -> dict[str, Data]:
+        """With the feasible part of the space, which only a search needs."""
+        scope = scope_of(self.situation())
+        return {output: dataclasses.replace(data, space=scope) for output, data in self.data.items()}
 
     def rng(self) -> np.random.Generator:
         """Random numbers that depend only on the study's seed and its number of trials."""

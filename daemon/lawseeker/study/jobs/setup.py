@@ -12,6 +12,7 @@ from lawseeker.design.space import Space
 from lawseeker.design.strategies.registry import check_strategy
 from lawseeker.design.units import dimensionless_groups, dimensions
 from lawseeker.design.variable import Variable
+from lawseeker.fitting.specification import Specification
 from lawseeker.formula.operators import operator_codes
 from lawseeker.formula.parser import parse
 from lawseeker.search.settings import Settings
@@ -42,6 +43,8 @@ def check(definition: Definition) -> None:
     try:
         for output in definition.outputs:
             settings_of(definition, output)
+            specification_of(definition, output)
+        Specification(definition.tolerance, definition.absolute_tolerance)
     except ValueError as error:
         raise BadRequest(str(error)) from None
 
@@ -65,3 +68,9 @@ def settings_of(definition: Definition, output: str) -> Settings:
         guesses=tuple(parse(text, names, free_constants=True) for text in definition.guesses.get(output, ())),
         groups=dimensionless_groups([variable.unit for variable in definition.variables.values()]),
     ).for_variables(names)
+
+
+def specification_of(definition: Definition, output: str) -> Specification:
+    own = definition.outputs[output]
+    source = definition if own.tolerance is None and own.absolute_tolerance is None else own
+    return Specification(source.tolerance, source.absolute_tolerance, own.low, own.high)
