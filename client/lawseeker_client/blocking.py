@@ -105,6 +105,7 @@ class Client:
         return Study(_finish(self._inner.study(name)))
 
     studies = _blocking(AsyncClient.studies)
+    catalogue = _blocking(AsyncClient.catalogue)
     health = _blocking(AsyncClient.health)
 
     def close(self) -> None:

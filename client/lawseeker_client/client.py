@@ -9,7 +9,7 @@ import zmq
 from lawseeker_client.connection import Connection
 from lawseeker_client.keys import Destination
 from lawseeker_client.link import Sockets
-from lawseeker_client.results import Health, Status, from_wire
+from lawseeker_client.results import Health, StandardModel, Status, from_wire
 from lawseeker_client.study import AsyncStudy
 
 TIMEOUT = 4.0
@@ -44,6 +44,10 @@ class AsyncClient:
     async def studies(self, *, archived: bool = False) -> list[Status]:
         """The status of each study, without waiting for any round."""
         return from_wire(list[Status], await self._connection.call("studies", archived=archived))
+
+    async def catalogue(self) -> list[StandardModel]:
+        """The standard models that compete in every study, and that a guess may name."""
+        return from_wire(list[StandardModel], await self._connection.call("catalogue"))
 
     async def health(self) -> Health:
         return from_wire(Health, await self._connection.call("health"))

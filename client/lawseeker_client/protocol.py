@@ -12,6 +12,7 @@ DEFAULT_ADDRESS = "tcp://127.0.0.1:5577"
 
 MAX_MESSAGE_BYTES = 64 * 2**20
 MAX_VARIABLES = 64
+MAX_LEVELS = 50  # of a group
 MAX_OUTPUTS = 32
 MAX_BATCH = 1_000
 MAX_ROWS = 200_000  # of a bulk tell, a pool or a prediction

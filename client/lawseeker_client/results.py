@@ -2,13 +2,14 @@
 
 import dataclasses
 import functools
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from types import UnionType
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
 Result = TypeVar("Result")
-Point = dict[str, float]
+Point = dict[str, Any]  # a number for each variable, or the name of a level
 TrialState = Literal["pending", "labelled", "failed", "infeasible", "retracted", "expired"]
 StudyState = Literal["active", "paused", "archived"]
 VerdictState = Literal[
@@ -64,6 +65,34 @@ class Program:
 
     codes: list[int]
     values: list[float]
+    names: list[str] = dataclasses.field(default_factory=list)  # of each constant, if they have names
+    levels: list[str | None] = dataclasses.field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A constant of a model, with its standard error and 95% interval. An end that is open is infinite."""
+
+    name: str
+    level: str | None  # if it has a value for each level of a group
+    value: float
+    error: float
+    low: float
+    high: float
+    remark: str = ""  # if it is fixed or at its bound, or the labels do not determine it
+
+    @property
+    def digits(self) -> int:
+        """That are worth printing."""
+        return 3 + int(math.log10(min(max(abs(self.value) / self.error, 1), 1e9))) if self.error > 0 else 6
+
+
+@dataclass(frozen=True)
+class StandardModel:
+    name: str
+    formula: str
+    variables: list[str]
+    about: str
 
 
 @dataclass(frozen=True)
@@ -101,6 +130,12 @@ class Model:
     noise: dict[str, Any] = dataclasses.field(default_factory=dict)  # the whole account of it
     accuracy: Accuracy | None = None  # if it is an approximation
     misfit: dict[str, Any] | None = None  # the whole account of its error, if it is the leading one
+    guess: str | None = None  # the name or text of the guess that it is
+    name: str | None = None  # that, or the standard model that it is, or the guess that it corrects
+    form: str = ""  # `text`, with the names of its constants if they have any
+    parameters: list[Parameter] = dataclasses.field(default_factory=list)
+    rejected: bool = False  # it is a guess, and the labels reject it
+    remark: str = ""  # what they say of a guess, and where it misses
 
     def __str__(self) -> str:
         return self.text

@@ -5,6 +5,7 @@ from typing import Any, SupportsFloat
 
 from lawseeker_client.connection import Connection
 from lawseeker_client.errors import BadRequest, UnknownTrial
+from lawseeker_client.files.schema import Schema
 from lawseeker_client.protocol import plain
 from lawseeker_client.results import (
     Change,
@@ -19,8 +20,8 @@ from lawseeker_client.results import (
     from_wire,
 )
 
-Inputs = Mapping[str, SupportsFloat]
-Rows = Iterable[Inputs | Sequence[SupportsFloat]]  # dicts, rows in the variables' order, an array or a data frame
+Inputs = Mapping[str, SupportsFloat | str]
+Rows = Iterable[Inputs | Sequence[SupportsFloat | str]]  # dicts, rows in order, an array or a data frame
 Value = SupportsFloat | Mapping[str, SupportsFloat | None]  # by output where there are several; None is missing
 Tags = str | Iterable[str] | Mapping[str, object]  # {"plate": 7} is the tag "plate=7"
 
@@ -110,8 +111,9 @@ class AsyncStudy:
         A row has `value`, `trial` or `point` or both, and any of `sigma`, `tags`, `note` and `key`.
         `failure` ("failed" or "infeasible") may take the place of `value`.
         A row whose `key` the study has seen before is skipped.
+        A data frame may instead be flat, with a column for each variable and output, and NaN where one is missing.
         """
-        sent = [self._row(row) for row in (plain(rows) if hasattr(rows, "columns") else rows)]
+        sent = [self._row(row) for row in (self._records(rows) if hasattr(rows, "columns") else rows)]
         return from_wire(Told, await self._call("tell_many", rows=sent))
 
     async def amend(
@@ -150,7 +152,7 @@ class AsyncStudy:
         return from_wire(Model, await self._call("best", output=output, wait=wait))
 
     async def models(self, output: str | None = None, *, wait: bool = True) -> list[Model]:
-        """The leader and its distinct rivals, best first."""
+        """The leader and its distinct rivals, best first, and then the other guesses."""
         return from_wire(list[Model], await self._call("models", output=output, wait=wait))
 
     async def status(self, *, wait: bool = True) -> Status:
@@ -192,8 +194,8 @@ class AsyncStudy:
         """Change options of a live study. `variables` needs only those whose range changes."""
         self.definition = (await self._call("update_study", changes=changes))["definition"]
 
-    async def guess(self, formula: str, output: str | None = None) -> None:
-        """Enter a formula in the search. Each name in it that is no variable is a constant to fit."""
+    async def guess(self, formula: str | Mapping[str, Any], output: str | None = None) -> None:
+        """Add a model of your own, in place of any of its name. Each name that is no variable is one constant."""
         self.definition = (await self._call("guess", formula=formula, output=output))["definition"]
 
     async def pause(self) -> None:
@@ -212,6 +214,25 @@ class AsyncStudy:
 
     async def _trials(self, operation: str, **arguments: Any) -> list[Trial]:
         return from_wire(list[Trial], await self._call(operation, **arguments))
+
+    def _records(self, frame: Any) -> list[dict[str, Any]]:
+        schema, records = Schema(self.name, self.definition), plain(frame)
+        if "point" in frame.columns or not set(frame.columns) & set(schema.outputs):
+            return list(records)
+        extras = {schema.extra(name): name for name in ("trial", "tags", "note", "key")}
+        sigmas = {schema.sigma(output): output for output in schema.outputs}
+        if strange := [name for name in frame.columns if name not in {*schema.units, *extras, *sigmas}]:
+            known = ", ".join([*schema.units, *sigmas, *extras])
+            raise BadRequest(f"the data frame's column {strange[0]!r} is not one of {known}: rename or drop it")
+        rows = []
+        for record, gaps in zip(records, frame.isna().to_dict("records"), strict=True):
+            cells = {name: cell for name, cell in record.items() if not gaps[name]}
+            parts = {"point": schema.variables, "value": schema.outputs}
+            row = {part: {name: cells[name] for name in names if name in cells} for part, names in parts.items()}
+            row["sigma"] = {output: cells[name] for name, output in sigmas.items() if name in cells}
+            given = {role: cells[name] for name, role in extras.items() if name in cells}
+            rows.append(row | given | ({"trial": int(given["trial"])} if "trial" in given else {}))
+        return rows
 
     def _row(self, row: Any) -> dict[str, Any]:
         if not _is_mapping(row):

@@ -1,7 +1,7 @@
 """The search as a scikit-learn regressor."""
 
-from collections.abc import Sequence
-from typing import Self
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,10 +10,10 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from lawseeker import library
+from lawseeker.fitting.options import NoiseKind
 from lawseeker.fitting.prediction import Prediction
 from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Floats
-from lawseeker.formula.parser import parse
 from lawseeker.search.settings import Settings
 from lawseeker_client.files.headers import split_header, to_name
 
@@ -22,8 +22,7 @@ class LawRegressor(RegressorMixin, BaseEstimator):
     """Finds the formula of shortest description for a table.
 
     It searches for at most `seconds`, or for `steps` if they are given, which makes the result depend on
-    `random_state` alone. `operators` are names such as "+" and "exp", and `guesses` are formulas of your own.
-    With a tolerance it finds the shortest formula that meets it. `low` and `high` bound what the output can be.
+    `random_state` alone. `operators` are names such as "+" and "exp". The rest are those of `library.fit`.
 
     Fitting leaves `formula_`, a Python expression; `rivals_`, best first; and `result_`, the whole `library.Fit`.
     """
@@ -33,12 +32,19 @@ class LawRegressor(RegressorMixin, BaseEstimator):
         seconds: float = 10,
         steps: int | None = None,
         operators: Sequence[str] | None = None,
-        guesses: Sequence[str] = (),
+        guesses: Sequence[str | Mapping[str, Any]] = (),
         random_state: int | np.random.RandomState | None = 0,
         tolerance: float | None = None,
         absolute_tolerance: float | None = None,
         low: float | None = None,
         high: float | None = None,
+        noise: NoiseKind = "auto",
+        rises_with: Sequence[str] = (),
+        falls_with: Sequence[str] = (),
+        only_guesses: bool = False,
+        functions: Mapping[str, str] | None = None,
+        catalogue: bool = True,
+        standards: Sequence[Mapping[str, Any]] = (),
     ) -> None:
         self.seconds = seconds
         self.steps = steps
@@ -49,29 +55,30 @@ class LawRegressor(RegressorMixin, BaseEstimator):
         self.absolute_tolerance = absolute_tolerance
         self.low = low
         self.high = high
+        self.noise = noise
+        self.rises_with = rises_with
+        self.falls_with = falls_with
+        self.only_guesses = only_guesses
+        self.functions = functions
+        self.catalogue = catalogue
+        self.standards = standards
 
-    def fit(self, X: ArrayLike, y: ArrayLike, sigmas: ArrayLike | None = None) -> Self:
-        """`sigmas` are the labels' standard deviations, with NaN for any that is not known."""
-        inputs, labels = validate_data(self, X, y, y_numeric=True)
-        names = _variable_names(getattr(self, "feature_names_in_", [""] * self.n_features_in_))
-        settings = Settings(
-            operators=op.operator_codes(op.OPERATORS if self.operators is None else self.operators),
-            guesses=tuple(parse(guess, names, free_constants=True) for guess in self.guesses),
-        )
-        seed = int(check_random_state(self.random_state).randint(2**31))
+    def fit(
+        self, X: ArrayLike, y: ArrayLike, sigmas: ArrayLike | None = None, sample_weight: ArrayLike | None = None
+    ) -> Self:
+        """`sigmas` are the labels' standard deviations, or NaN. A label of twice the weight has half the variance."""
+        inputs, labels = validate_data(self, X, y, y_numeric=True, dtype=_kind_of(X))
+        options = self.get_params()
+        operators, seed = options.pop("operators"), check_random_state(options.pop("random_state")).randint(2**31)
         self.result_ = library.fit(
             inputs,
             labels,
-            names=names,
+            names=_variable_names(getattr(self, "feature_names_in_", [""] * self.n_features_in_)),
             sigmas=sigmas,
-            seconds=self.seconds,
-            steps=self.steps,
-            seed=seed,
-            settings=settings,
-            tolerance=self.tolerance,
-            absolute_tolerance=self.absolute_tolerance,
-            low=self.low,
-            high=self.high,
+            weights=sample_weight,
+            seed=int(seed),
+            settings=Settings(operators=op.operator_codes(op.OPERATORS if operators is None else operators)),
+            **options,
         )
         self.formula_, self.rivals_ = self.result_.formula, self.result_.rivals
         return self
@@ -79,7 +86,7 @@ class LawRegressor(RegressorMixin, BaseEstimator):
     def predict(self, X: ArrayLike) -> Floats:
         """The leading formula's values: NaN where it is undefined."""
         inputs = self._inputs(X)
-        return self.result_.best.predict(inputs)
+        return self.result_.best.predict(self.result_.numbered(inputs))
 
     def predict_interval(self, X: ArrayLike) -> Prediction:
         """Values with 95% intervals, for a new measurement and for the law itself."""
@@ -88,7 +95,12 @@ class LawRegressor(RegressorMixin, BaseEstimator):
 
     def _inputs(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
-        return np.asarray(validate_data(self, X, reset=False), float)
+        return np.asarray(validate_data(self, X, reset=False, dtype=_kind_of(X)))
+
+
+def _kind_of(table: object) -> type | str:
+    """A data frame's columns of text are groups."""
+    return object if any(getattr(each, "kind", "") == "O" for each in getattr(table, "dtypes", ())) else "numeric"
 
 
 def _variable_names(headers: Sequence[str]) -> list[str]:

@@ -18,7 +18,8 @@ from lawseeker.report.document import report_html
 from lawseeker.report.plots import agreement
 from lawseeker.report.plots.labels import Labels
 from lawseeker.report.plots.slices import slices
-from lawseeker.report.subject import Quantity, Result, Subject
+from lawseeker.report.quantity import Quantity
+from lawseeker.report.subject import Result, Subject
 from lawseeker.report.trials import Trials
 from lawseeker_client.results import Trial
 

@@ -9,6 +9,7 @@ SECTIONS: Sections = {
         "show": "lawseeker_client.cli.studies:show",
         "update": "lawseeker_client.cli.studies:update",
         "guess": "lawseeker_client.cli.studies:guess",
+        "catalogue": "lawseeker_client.cli.formulas:catalogue",
         "pause": "lawseeker_client.cli.studies:pause",
         "resume": "lawseeker_client.cli.studies:resume",
         "archive": "lawseeker_client.cli.studies:archive",

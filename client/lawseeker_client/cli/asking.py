@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from lawseeker_client.blocking import Study
-from lawseeker_client.cli.entries import named_numbers
+from lawseeker_client.cli.entries import named_cells
 from lawseeker_client.cli.options import (
     EXISTING_FILE,
     NEW_FILE,
@@ -78,7 +78,7 @@ def ask(
         table = read(pool)
         trials, file_rows = study.ask_from(read_points(table, schema), count, **terms), table.row_numbers
     else:
-        given = named_numbers(fixed, schema.variables)
+        given = named_cells(fixed, schema)
         trials = study.ask_batch(count, replicates=replicates, shared=shared, fixed=given, **terms)
     data = trials[0] if batch is None else trials
     if output:
@@ -104,7 +104,7 @@ def offer(study: Study, inputs: tuple[str, ...], **terms: Any) -> Result:
     Example: lawseeker offer kinetics T=352 c=0.4
     """
     schema = schema_of(study)
-    trial = study.offer(named_numbers(inputs, schema.variables), **terms)
+    trial = study.offer(named_cells(inputs, schema), **terms)
     if trial is None:
         return Result.saying(None, "Not worth measuring.")
     return Result.saying(trial, f"Worth measuring, as trial {trial.id}: {describe(trial.point, schema, exact)}")

@@ -7,10 +7,11 @@ import click
 
 from lawseeker_client.files.numerals import AmbiguousNumber, to_number
 from lawseeker_client.files.schema import Schema
+from lawseeker_client.results import Point
 
 
 class Entry(NamedTuple):
-    point: dict[str, float]
+    point: Point
     values: dict[str, float]
 
 
@@ -40,20 +41,24 @@ def pairs(words: Iterable[str]) -> dict[str, str]:
     return found
 
 
-def named_numbers(words: Iterable[str], names: Collection[str]) -> dict[str, float]:
-    texts = pairs(words)
+def named_cells(words: Iterable[str], schema: Schema, names: Collection[str] | None = None) -> Point:
+    """By default the names are the variables'."""
+    texts, names = pairs(words), schema.variables if names is None else names
     for name in texts:
         if name not in names:
             raise click.UsageError(f"expected one of {', '.join(names)} before '=', not {name!r}")
-    return {name: typed_number(text) for name, text in texts.items()}
+    try:
+        return {name: schema.level(name, e) if name in schema.levels else typed_number(e) for name, e in texts.items()}
+    except ValueError as error:
+        raise click.UsageError(str(error)) from None
 
 
-def parse_values(words: Iterable[str], outputs: Sequence[str]) -> dict[str, float]:
-    return named_numbers([_named(word, outputs) for word in words], outputs)
+def parse_values(words: Iterable[str], schema: Schema, outputs: Sequence[str]) -> dict[str, float]:
+    return named_cells([_named(word, outputs) for word in words], schema, outputs)
 
 
 def parse_entry(words: Iterable[str], schema: Schema) -> Entry:
-    numbers = named_numbers([_named(word, schema.outputs) for word in words], schema.units)
+    numbers = named_cells([_named(word, schema.outputs) for word in words], schema, schema.units)
     values = {name: numbers.pop(name) for name in schema.outputs if name in numbers}
     return Entry(numbers, values)
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from lawseeker_client.blocking import Study
-from lawseeker_client.cli.entries import named_numbers
+from lawseeker_client.blocking import Client, Study
+from lawseeker_client.cli.entries import named_cells
 from lawseeker_client.cli.options import (
     EXISTING_FILE,
     Result,
@@ -14,6 +14,7 @@ from lawseeker_client.cli.options import (
     schema_of,
     target_option,
     wait_option,
+    with_client,
     with_study,
 )
 from lawseeker_client.cli.reading import Read, reads_tables
@@ -22,13 +23,12 @@ from lawseeker_client.cli.terminal import (
     number,
     percent,
     remark,
-    say,
     show_fields,
     show_table,
     warn,
     with_unit,
 )
-from lawseeker_client.cli.views import describe, show_rivals
+from lawseeker_client.cli.views import describe, show_catalogue, show_leader, show_rivals
 from lawseeker_client.files.points import read_points
 
 
@@ -48,7 +48,7 @@ def best(study: Study, target: str | None, wait: bool) -> Result:
     verdict = study.status(wait=False).outputs[model.output].message
 
     def show() -> None:
-        say(f"{model.output} = {model.text}")
+        show_leader(model)
         remark(verdict)
 
     return Result(model, show)
@@ -60,7 +60,7 @@ def best(study: Study, target: str | None, wait: bool) -> Result:
 @target_option
 @wait_option
 def models(study: Study, target: str | None, wait: bool) -> Result:
-    """Show the leading formula and its rivals.
+    """Show the leading formula, its rivals, and what the labels say of each guess.
 
     Example: lawseeker models kinetics
     """
@@ -112,11 +112,15 @@ def predict(
     if bool(inputs) == bool(file):
         raise click.UsageError("give either one point, as in T=350 c=0.5, or --points FILE")
     schema = schema_of(study)
-    points = read_points(read(file), schema) if file else [named_numbers(inputs, schema.variables)]
+    points = read_points(read(file), schema) if file else [named_cells(inputs, schema)]
     if missing := [name for name in schema.variables if inputs and name not in points[0]]:
         raise click.UsageError(f"give {', '.join(missing)} too, as in {missing[0]}=1")
     predicted = list(zip(points, study.predict(points, target, wait=wait), strict=True))
-    if outside := [name for name, variable in schema.variables.items() if _leaves(points, name, variable)]:
+    if outside := [
+        name
+        for name, variable in schema.variables.items()
+        if name not in schema.levels and _leaves(points, name, variable)
+    ]:
         warn(f"Outside the study's range of {', '.join(outside)}, the formula and its interval may not hold.")
     headers = [*map(schema.header, [*schema.variables, target or schema.outputs[0]]), "95% from", "to"]
     rows = [[*map(point.get, schema.variables), found.value, found.low, found.high] for point, found in predicted]
@@ -135,7 +139,7 @@ def optimum(study: Study, fixed: tuple[str, ...], wait: bool) -> Result:
     Example: lawseeker optimum kinetics --fixed c=0.5
     """
     schema = schema_of(study)
-    found = study.optimum(fixed=named_numbers(fixed, schema.variables), wait=wait)
+    found = study.optimum(fixed=named_cells(fixed, schema), wait=wait)
     output = study.definition["target"] or schema.outputs[0]
     fields = {
         "conditions": describe(found.point, schema),
@@ -145,6 +149,20 @@ def optimum(study: Study, fixed: tuple[str, ...], wait: bool) -> Result:
     if study.definition["limits"]:
         fields["limits"] = f"{' and '.join(study.definition['limits'])}, with a chance of {percent(found.chance)}"
     return Result(found, lambda: show_fields(fields))
+
+
+@click.command()
+@prints_result
+@with_client
+def catalogue(client: Client) -> Result:
+    """List the standard models.
+
+    They compete with the search's formulas, and a guess may name one, as in 'dose_response(dose)'.
+
+    Example: lawseeker catalogue
+    """
+    entries = client.catalogue()
+    return Result(entries, lambda: show_catalogue(entries))
 
 
 def _leaves(points: list[dict[str, float]], name: str, variable: dict[str, Any]) -> bool:

@@ -9,10 +9,10 @@ from typing import Any, Literal
 
 import click
 
-from lawseeker_client.cli.entries import named_numbers, pairs, typed_number
+from lawseeker_client.cli.entries import named_cells, pairs, typed_number
 from lawseeker_client.cli.terminal import DIGITS, exact, printable, say, warn, with_unit
 from lawseeker_client.files.schema import Schema
-from lawseeker_client.results import Trial
+from lawseeker_client.results import Point, Trial
 
 Order = Literal["skip", "infeasible", "undo", "quit"]
 
@@ -34,7 +34,7 @@ _ORDERS: tuple[Order, ...] = ("skip", "infeasible", "undo", "quit")
 class Answer:
     """What was typed about a trial, up to its last value or to an order."""
 
-    point: dict[str, float]
+    point: Point
     value: dict[str, float] = field(default_factory=dict)
     sigma: dict[str, float] = field(default_factory=dict)
     note: str = ""
@@ -74,6 +74,9 @@ def question(trial: Trial, schema: Schema) -> Answer:
 def _fill(answer: Answer, name: str, schema: Schema) -> Order | None:
     while True:
         line = read_line(f"{schema.header(name)}: ")
+        if line in schema.levels.get(name, ()):  # even one that is called s or q
+            answer.point[name] = line
+            return None
         if order := next((order for order in _ORDERS if line.lower() in (order, order[0])), None):
             return order
         if line.lower() in ("", "?", "h", "help"):
@@ -103,11 +106,14 @@ def _take(answer: Answer, name: str, line: str, schema: Schema) -> bool:
 def _take_inputs(answer: Answer, text: str, schema: Schema) -> None:
     given = pairs(re.split(r"[,;]?\s+(?=\w+\s*=)", text))
     bare = [f"{name}={_without_unit(amount, schema.units.get(name))}" for name, amount in given.items()]
-    answer.point |= named_numbers(bare, schema.variables)
+    answer.point |= named_cells(bare, schema)
     _show_inputs(answer.point, schema)
 
 
 def _take_value(answer: Answer, name: str, text: str, schema: Schema) -> None:
+    if name in schema.levels:
+        answer.point |= named_cells([f"{name}={text}"], schema)
+        return
     amounts = re.split(r"±|\+/?-", text, maxsplit=1)
     value, *sigma = (typed_number(_without_unit(amount, schema.units[name])) for amount in amounts)
     if sigma and (sigma[0] <= 0 or name in schema.variables):

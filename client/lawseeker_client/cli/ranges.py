@@ -7,6 +7,7 @@ import click
 
 from lawseeker_client.cli.entries import typed_number, typed_share
 from lawseeker_client.cli.terminal import exact
+from lawseeker_client.files.numerals import is_number
 
 _FLAGS: dict[str, tuple[str, object]] = {
     "log": ("scale", "log"),
@@ -20,13 +21,18 @@ _OUTPUT_OPTIONS: dict[str, Callable[[str], object]] = {
     "absolute_tolerance": typed_number,
     "low": typed_number,
     "high": typed_number,
+    "noise": str.lower,
+    "rises_with": lambda text: text.split(","),
+    "falls_with": lambda text: text.split(","),
 }
 
 
 def parse_range(text: str) -> dict[str, Any]:
     first, *rest = (part.strip() for part in text.split(":"))
     variable: dict[str, Any]
-    if rest and not rest[0][:1].isalpha():
+    if "," in first and not any(is_number(value.strip()) for value in first.split(",")):
+        variable = {"values": [value.strip() for value in first.split(",")]}
+    elif rest and not rest[0][:1].isalpha():
         variable = {"low": typed_number(first), "high": typed_number(rest.pop(0))}
     elif "," in first:
         variable = {"values": [typed_number(value) for value in first.split(",")]}
@@ -55,8 +61,8 @@ def parse_output(text: str) -> tuple[str, dict[str, Any]]:
 
 
 def format_output(name: str, output: dict[str, Any]) -> str:
-    given = ((key, value) for key, value in output.items() if value is not None)
-    return ":".join([name, *(f"{key}={value if isinstance(value, str) else exact(value)}" for key, value in given)])
+    given = ((key, value) for key, value in output.items() if value not in (None, "auto", []))
+    return ":".join([name, *(f"{key}={','.join(e) if isinstance(e, list) else exact(e)}" for key, e in given)])
 
 
 def format_range(variable: dict[str, Any]) -> str:

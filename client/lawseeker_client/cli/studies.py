@@ -9,6 +9,7 @@ import click
 
 from lawseeker_client.blocking import Client, Study
 from lawseeker_client.cli.entries import pairs, typed_number
+from lawseeker_client.cli.models import constant_option, model_options, typed_guesses
 from lawseeker_client.cli.options import (
     EXISTING_FILE,
     Function,
@@ -21,7 +22,7 @@ from lawseeker_client.cli.options import (
     with_study,
 )
 from lawseeker_client.cli.ranges import format_output, format_range, parse_output, parse_range
-from lawseeker_client.cli.terminal import command, counted, remark, say, show_fields, show_table, warn
+from lawseeker_client.cli.terminal import command, counted, exact, remark, say, show_fields, show_table, warn
 from lawseeker_client.files.study_file import read_study_file
 
 
@@ -38,6 +39,7 @@ _STEERING: list[Callable[[Function], Function]] = [
     click.option("--constraint", "constraints", multiple=True, help="Such as 'a + b <= 1'. Repeatable."),
     click.option("--measure", "outputs", multiple=True, metavar="NAME[:unit=UNIT]...", help="An output. Repeatable."),
     tolerance_options,
+    model_options,
     click.option("--goal", type=_goal, metavar="GOAL", help="discover, minimize, maximize, or a number to reach."),
     click.option("--target", metavar="NAME", help="The output that the goal is about."),
     click.option("--limit", "limits", multiple=True, help="On an output, such as 'impurity < 0.5'. Repeatable."),
@@ -64,9 +66,10 @@ def _steering(function: Function) -> Function:
 def create(client: Client, source: str, variables: tuple[str, ...], outputs: tuple[str, ...], **flags: Any) -> Result:
     """Create a study from flags or a TOML file.
 
-    A RANGE is LOW:HIGH or a list such as 1,2,5, followed by any of :log, :integer, :step=NUMBER, :unit=UNIT and
-    :observed (recorded but not set). An output takes :unit=, :low=, :high=, :tolerance= and :absolute_tolerance=.
-    Flags override the file. Repeating the command is safe.
+    A RANGE is LOW:HIGH or a list such as 1,2,5 or water,ethanol, followed by any of :log, :integer, :step=NUMBER,
+    :unit=UNIT and :observed (recorded but not set). An output takes :unit=, :low=, :high=, :tolerance=,
+    :absolute_tolerance=, :noise=, :rises_with= and :falls_with=. Flags override the file. Repeating the command is
+    safe.
 
     \b
     Examples:
@@ -77,7 +80,7 @@ def create(client: Client, source: str, variables: tuple[str, ...], outputs: tup
     definition: dict[str, Any] = {"name": source, "variables": {}}
     if from_file:
         definition = read_study_file(EXISTING_FILE(source))
-    definition |= _given(flags | {"outputs": dict(map(parse_output, outputs))})
+    definition |= flags.pop("models") | _given(flags | {"outputs": dict(map(parse_output, outputs))})
     definition["variables"] |= {name: parse_range(text) for name, text in pairs(variables).items()}
     if not definition["variables"]:
         raise click.UsageError("give the study its inputs, as in --variable T=300:400, or name a TOML file")
@@ -133,14 +136,15 @@ def show(study: Study) -> Result:
 def update(study: Study, variables: tuple[str, ...], outputs: tuple[str, ...], **flags: Any) -> Result:
     """Change the bounds, constraints, tolerance, goal, strategy or budget.
 
-    A variable or an output keeps what you leave out. --constraint and --limit replace all of the old ones.
+    A variable or an output keeps what you leave out. --constraint, --limit, --guess and --function replace all
+    of the old ones.
 
     Example: lawseeker update kinetics --variable T=320:380 --budget 40
     """
     ranges = {name: parse_range(text) for name, text in pairs(variables).items()}
     removed = [option for option in ("constraints", "limits", "budget", "tolerance") if flags.pop(f"no_{option}")]
     changes = dict.fromkeys(removed + ["absolute_tolerance"] * ("tolerance" in removed))
-    changes |= _given(flags | {"variables": ranges, "outputs": dict(map(parse_output, outputs))})
+    changes |= flags.pop("models") | _given(flags | {"variables": ranges, "outputs": dict(map(parse_output, outputs))})
     if not changes:
         raise click.UsageError("say what to change, as in --budget 40")
     study.update(**changes)
@@ -150,18 +154,19 @@ def update(study: Study, variables: tuple[str, ...], outputs: tuple[str, ...], *
 @click.command(context_settings={"ignore_unknown_options": True})
 @prints_result
 @with_study
-@click.argument("formula")
+@click.argument("formula", metavar="[NAME=]FORMULA")
+@constant_option
 @target_option
-def guess(study: Study, formula: str, target: str | None) -> Result:
-    """Enter a formula of your own in the search.
+def guess(study: Study, formula: str, constants: tuple[str, ...], target: str | None) -> Result:
+    """Add a model of your own, to be fitted and compared.
 
-    Each name in it that is no variable is a constant to fit.
+    Each name in it that is no variable is one constant, however often it appears.
 
     Example: lawseeker guess kinetics 'A*c*exp(-E/T)'
     """
-    study.guess(formula, target)
+    study.guess(typed_guesses([formula], constants)[0], target)
     known = {name.casefold(): name for name in schema_of(study).variables}
-    for word in dict.fromkeys(re.findall(r"\b[^\W\d]\w*", formula)):
+    for word in dict.fromkeys(re.findall(r"\b[^\W\d]\w*", formula.rpartition("=")[2])):
         if word.casefold() in known and word not in study.definition["variables"]:
             warn(f"{word} is read as a constant, not as the variable {known[word.casefold()]}.")
     return Result.saying(_described(study), f"{formula} now competes with the other formulas.")
@@ -216,6 +221,14 @@ def _described(study: Study) -> dict[str, Any]:
     return {"study": study.name, **study.definition}
 
 
+def _guess(output: str, guess: str | dict[str, Any]) -> str:
+    if isinstance(guess, str):
+        return f"{output} = {guess}"
+    ranges = {name: each if isinstance(each, list) else [each] for name, each in guess.get("constants", {}).items()}
+    bounds = [f"{name}={':'.join('' if end is None else exact(end) for end in ends)}" for name, ends in ranges.items()]
+    return "  ".join([f"{output} = {guess['formula']}", *[f"[{guess.get('name')}]"] * ("name" in guess), *bounds])
+
+
 def _show_definition(study: Study) -> None:
     schema, definition = schema_of(study), study.definition
     variables = [f"{name}={format_range(variable)}" for name, variable in schema.variables.items()]
@@ -224,7 +237,14 @@ def _show_definition(study: Study) -> None:
             "variables": variables,
             "outputs": [format_output(name, output) for name, output in definition["outputs"].items()],
             "constraints": definition["constraints"],
-            "guesses": [f"{output} = {text}" for output, texts in definition["guesses"].items() for text in texts],
+            "guesses": [_guess(output, each) for output, guesses in definition["guesses"].items() for each in guesses],
+            "functions": [f"{signature} = {text}" for signature, text in definition["functions"].items()],
+            "standards": [f"{each['name']} = {each['formula']}" for each in definition["standards"]],
+            "search": "only the guesses"
+            if not definition["proposers"]
+            else None
+            if definition["catalogue"]
+            else "no catalogue",
         }
         | {key: definition[key] for key in ("tolerance", "absolute_tolerance", "goal", "target", "limits")}
         | {key: definition[key] for key in ("strategy", "budget", "seed", "round_seconds", "idle_seconds")}

@@ -146,7 +146,7 @@ def _label(study: Study, numbers: tuple[str, ...], sigmas: tuple[str, ...]) -> d
     missing = {output: None for output in schema.outputs if f"{output}=-" in numbers}
     point, values = parse_entry([word for word in numbers if word.removesuffix("=-") not in missing], schema)
     deviations = parse_values(
-        sigmas, list(values) if len(values) == 1 and "=" not in "".join(sigmas) else schema.outputs
+        sigmas, schema, list(values) if len(values) == 1 and "=" not in "".join(sigmas) else schema.outputs
     )
     return {"value": missing | values or None, "sigma": deviations or None, "point": point or None}
 

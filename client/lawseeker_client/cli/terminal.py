@@ -58,13 +58,15 @@ def clear_line() -> None:
         click.echo("\r\x1b[K", err=True, nl=False)
 
 
-def exact(value: float) -> str:
-    """Every digit, for a number that will be typed or parsed again."""
-    return repr(float(value)).removesuffix(".0")
+def exact(value: float | str) -> str:
+    """Every digit, for a number that will be typed or parsed again. The name of a level stays as it is."""
+    return value if isinstance(value, str) else repr(float(value)).removesuffix(".0")
 
 
-def number(value: float, digits: int = DIGITS) -> str:
+def number(value: float | str, digits: int = DIGITS) -> str:
     """Rounded, and with no padding in its exponent."""
+    if isinstance(value, str):
+        return value
     if not math.isfinite(value):
         return "-"
     mantissa, _, exponent = f"{float(f'{value:.{digits}g}'):.{max(digits, DIGITS)}g}".partition("e")

@@ -1,10 +1,21 @@
 """Trials and models as people read them."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 
-from lawseeker_client.cli.terminal import command, counted, exact, number, percent, r_squared, show_table, with_unit
+from lawseeker_client.cli.terminal import (
+    command,
+    counted,
+    exact,
+    number,
+    percent,
+    r_squared,
+    say,
+    show_table,
+    with_unit,
+)
 from lawseeker_client.files.schema import Schema
-from lawseeker_client.results import Accuracy, Model, Status, Trial
+from lawseeker_client.results import Accuracy, Model, Parameter, StandardModel, Status, Trial
 
 
 def describe(numbers: Mapping[str, float], schema: Schema, write: Callable[[float], str] = number) -> str:
@@ -43,15 +54,51 @@ def trial_cells(trial: Trial, schema: Schema) -> list[object]:
     return [*map((trial.point | trial.values).get, schema.units), state, " ".join(trial.tags), trial.note]
 
 
+def show_catalogue(entries: Sequence[StandardModel]) -> None:
+    for entry in entries:
+        say(f"{entry.name}({', '.join(entry.variables)}) = {entry.formula}", bold=True)
+        say(f"    {entry.about}")
+
+
+def show_leader(model: Model, *, bold: bool = False) -> None:
+    """With a table of its constants, if they have names."""
+    say(f"{model.output} = {_titled(model)}", bold=bold)
+    if model.program.names:
+        _show_parameters(model.parameters)
+
+
 def show_rivals(models: Sequence[Model]) -> None:
     if models[0].accuracy:
         _show_approximations(models)
-        return
-    rows = [
-        (rank, percent(model.support), number(model.rmse, 3), r_squared(model.r_squared), model.size, model.text)
-        for rank, model in enumerate(models, 1)
-    ]
-    show_table(("rank", "support", "RMSE", "R²", "size", f"formula for {models[0].output}"), rows, right=(1, 2, 3))
+    else:
+        rows = [
+            (rank, percent(each.support), number(each.rmse, 3), r_squared(each.r_squared), each.size, _titled(each))
+            for rank, each in enumerate(models, 1)
+        ]
+        show_table(("rank", "support", "RMSE", "R²", "size", f"formula for {models[0].output}"), rows, right=(1, 2, 3))
+    for rank, model in enumerate(models, 1):
+        if model.guess:
+            say(f"\nGuess {model.guess}, rank {rank}. {model.remark}")
+            if rank > 1 and model.parameters and math.isfinite(model.rmse):
+                _show_parameters(model.parameters)
+
+
+def _titled(model: Model) -> str:
+    return f"{model.form}  [{model.name}]" if model.name and model.name != model.form else model.form or model.text
+
+
+def _show_parameters(parameters: Sequence[Parameter]) -> None:
+    rows = []
+    for each in parameters:
+        digits = each.digits
+        figures = [number(each.error, 2), *(_end(end, digits) for end in (each.low, each.high))]
+        name = f"{each.name}[{each.level}]" if each.level else each.name
+        rows.append((f"  {name}", number(each.value, digits), *(figures if each.error else [""] * 3), each.remark))
+    show_table(("  constant", "value", "error", "95% from", "to", ""), rows, right=(1, 2, 3, 4))
+
+
+def _end(value: float, digits: int) -> str:
+    return number(value, digits) if math.isfinite(value) else "open"
 
 
 def _show_approximations(models: Sequence[Model]) -> None:

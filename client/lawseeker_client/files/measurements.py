@@ -7,13 +7,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from lawseeker_client.files.numerals import is_missing
-from lawseeker_client.files.points import match_columns, numbers_in, require_columns
+from lawseeker_client.files.points import inputs_in, match_columns, numbers_in, require_columns
 from lawseeker_client.files.problems import FileError, quoted, refuse_if_any
 from lawseeker_client.files.repeats import Rows, alike
 from lawseeker_client.files.schema import Schema
 from lawseeker_client.files.table import Column, Table
 from lawseeker_client.files.worklist import TAG_SEPARATOR
-from lawseeker_client.results import Trial
+from lawseeker_client.results import Point, Trial
 
 _FAILURES = ("failed", "infeasible")
 _NOT_OURS = "If these trials are not this study's, add --ignore-trials."
@@ -86,9 +86,9 @@ class _Reader:
             "key": self._key(f"{trial and trial.id} {failure}", values if trial else point | values),
         }
 
-    def _point(self, index: int, trial: Trial | None) -> dict[str, float]:
+    def _point(self, index: int, trial: Trial | None) -> Point:
         """The row's inputs, but for those that its trial already has."""
-        point, row = numbers_in(self._table, self._inputs, index), self._table.row_numbers[index]
+        point, row = inputs_in(self._table, self._schema, self._inputs, index), self._table.row_numbers[index]
         if trial is None:
             if missing := [name for name in self._schema.variables if name not in point]:
                 raise ValueError(f"row {row}: no value for {', '.join(missing)}")
@@ -97,12 +97,14 @@ class _Reader:
         if moved & set(self._schema.controlled) and "study" not in self._extras:
             raise ValueError(f"row {row}: trial {trial.id} has other inputs than this row. {_NOT_OURS}")
         if not trial.values:  # whoever measured it went by the file, rounded or not
-            moved |= {name for name in point.keys() - moved if not math.isclose(point[name], trial.point[name])}
+            numbers = point.keys() - moved - self._schema.levels.keys()
+            moved |= {name for name in numbers if not math.isclose(point[name], trial.point[name])}
         return {name: point[name] for name in moved}
 
-    def _key(self, subject: str, numbers: dict[str, float]) -> str:
+    def _key(self, subject: str, numbers: Point) -> str:
         """The same for a row however its file is named, sorted or saved, and different for each replicate in it."""
-        content = " ".join([subject, *(f"{name}={numbers[name] + 0:.12g}" for name in sorted(numbers))])
+        cells = {name: cell if isinstance(cell, str) else f"{cell + 0:.12g}" for name, cell in numbers.items()}
+        content = " ".join([subject, *(f"{name}={cells[name]}" for name in sorted(cells))])
         self._seen[content] += 1
         return f"import:{hashlib.blake2b(content.encode(), digest_size=12).hexdigest()}:{self._seen[content]}"
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from lawseeker_client.files.problems import FileError, refuse_if_any
 from lawseeker_client.files.schema import Schema
 from lawseeker_client.files.table import Column, Table
+from lawseeker_client.results import Point
 
 
 def match_columns(table: Table, schema: Schema, names: Iterable[str]) -> dict[str, Column]:
@@ -34,14 +35,25 @@ def numbers_in(table: Table, columns: Mapping[str, Column], index: int) -> dict[
     return {name: value for name, column in columns.items() if (value := table.number(column, index)) is not None}
 
 
-def read_points(table: Table, schema: Schema) -> list[dict[str, float]]:
+def inputs_in(table: Table, schema: Schema, columns: Mapping[str, Column], index: int) -> Point:
+    """Likewise, with the names of levels."""
+    point: Point = numbers_in(table, {name: each for name, each in columns.items() if name not in schema.levels}, index)
+    for name in columns.keys() & schema.levels.keys():
+        try:
+            point |= {name: schema.level(name, text)} if (text := columns[name].text(index)) else {}
+        except ValueError as error:
+            raise ValueError(f"row {table.row_numbers[index]}: {error}") from None
+    return point
+
+
+def read_points(table: Table, schema: Schema) -> list[Point]:
     """A whole point from every row."""
     columns = match_columns(table, schema, schema.variables)
     require_columns(table, columns, schema.variables)
     points, problems = [], []
     for index, row in enumerate(table.row_numbers):
         try:
-            points.append(numbers_in(table, columns, index))
+            points.append(inputs_in(table, schema, columns, index))
             if missing := [name for name in columns if name not in points[-1]]:
                 problems.append(f"row {row}: no value for {', '.join(missing)}")
         except ValueError as error:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from lawseeker_client.results import Trial
 
-Numbers: TypeAlias = Mapping[str, float]
+Numbers: TypeAlias = Mapping[str, Any]  # or names of levels
 Rows: TypeAlias = dict[int, dict[str, Any]]  # for `Study.tell_many`, by their number in the file
 
 _DIGITS = range(6, 18)  # a spreadsheet that saves a CSV file keeps as few as six
@@ -85,7 +85,7 @@ class _Labels:
 
 def _rank(point: Numbers, value: float) -> float:
     """The weights differ so that the points of a grid do not tie."""
-    numbers = [value, *(point[name] for name in sorted(point))]
+    numbers = [value, *(point[name] for name in sorted(point) if not isinstance(point[name], str))]
     return sum(math.log(abs(number) or 1e-300) / math.sqrt(place) for place, number in enumerate(numbers, 1))
 
 
@@ -97,7 +97,9 @@ def _agree(written: Numbers, held: Numbers) -> bool:
     return all(name in held and _repeats(value, held[name]) for name, value in written.items())
 
 
-def _repeats(written: float, held: float) -> bool:
+def _repeats(written: float | str, held: float | str) -> bool:
+    if isinstance(written, str) or isinstance(held, str):
+        return written == held
     if not math.isclose(written, held, rel_tol=_ROUNDING):
         return False
     return math.isclose(written, held) or any(written == float(f"{held:.{digits}g}") for digits in _DIGITS)

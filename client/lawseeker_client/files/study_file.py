@@ -14,18 +14,30 @@ _PASTED = {"\u00a0": "a no-break space", **dict.fromkeys("“”‘’„", "a c
 
 def read_study_file(path: Path) -> dict[str, Any]:
     """The definition with its `name`, which defaults to the file's."""
-    check_size(path, path.stat().st_size, MOST_STUDY_BYTES)
-    text = read_text(path)
-    try:
-        definition = _lowered(path, tomllib.loads(text))
-    except tomllib.TOMLDecodeError as error:
-        raise FileError(f"{path.name} is not valid TOML: {error}{_excerpt(text, str(error))}") from None
-    except RecursionError:
-        raise FileError(f"{path.name} is nested too deeply to be a study file") from None
+    definition = _lowered(path, _read_toml(path))
     if not definition.get("variables") or not isinstance(definition["variables"], dict):
         raise FileError(f"{path.name} needs a [variables] table, with a line such as T = [300, 400] for each input")
     definition["variables"] = {name: _variable(path, name, form) for name, form in definition["variables"].items()}
     return {"name": path.stem, **definition}
+
+
+def read_standards(path: Path) -> list[dict[str, Any]]:
+    """A table for each standard model, under its name."""
+    entries = _read_toml(path)
+    if not all(isinstance(entry, dict) for entry in entries.values()):
+        raise FileError(f'{path.name} needs a table for each model, such as [cubic] with formula = "a*x**3" below it')
+    return [{"name": name, **_lowered(path, entry)} for name, entry in entries.items()]
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    check_size(path, path.stat().st_size, MOST_STUDY_BYTES)
+    text = read_text(path)
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise FileError(f"{path.name} is not valid TOML: {error}{_excerpt(text, str(error))}") from None
+    except RecursionError:
+        raise FileError(f"{path.name} is nested too deeply to be a study file") from None
 
 
 def _variable(path: Path, name: str, form: object) -> object:

@@ -14,6 +14,7 @@ main = Commands(
             "serve": "lawseeker.cli.daemon:serve",
         },
         **SECTIONS,
+        "Studies": {**SECTIONS["Studies"], "catalogue": "lawseeker.cli.fit:catalogue"},
         "Results": {
             **SECTIONS["Results"],
             "report": "lawseeker.cli.pages:report",

@@ -2,17 +2,20 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
 from lawseeker.cli.pages import REPORT_FILE
+from lawseeker.fitting.options import NoiseKind
 from lawseeker.formula.operators import RESERVED_NAMES
-from lawseeker_client.cli.options import EXISTING_FILE, POSITIVE, json_option, tolerance_options
+from lawseeker_client.cli import formulas
+from lawseeker_client.cli.models import model_options
+from lawseeker_client.cli.options import EXISTING_FILE, POSITIVE, Result, json_option, prints_result, tolerance_options
 from lawseeker_client.cli.progress import COMPILING, SEARCHING, Progress
 from lawseeker_client.cli.reading import Read, reads_tables
 from lawseeker_client.cli.terminal import counted, remark, say, show_json, warn
-from lawseeker_client.cli.views import show_rivals
+from lawseeker_client.cli.views import show_catalogue, show_leader, show_rivals
 from lawseeker_client.files.headers import join_header
 from lawseeker_client.files.problems import name_rows
 from lawseeker_client.files.samples import Samples, choose_samples
@@ -39,9 +42,15 @@ class Outcome:
 @click.command()
 @click.argument("file", type=EXISTING_FILE)
 @click.option("--target", metavar="COLUMN", help="The column to explain.  [default: the last with numbers]")
-@click.option("--input", "inputs", multiple=True, metavar="COLUMN", help="Repeatable.  [default: all other numbers]")
+@click.option(
+    "--input", "inputs", multiple=True, metavar="COLUMN", help="Repeatable.  [default: all numbers and groups]"
+)
 @click.option("--sigma", metavar="COLUMN", help="The column of the target's standard deviations.")
-@click.option("--guess", "guesses", multiple=True, metavar="FORMULA", help="One of your own to fit. Repeatable.")
+@click.option("--group", "groups", multiple=True, metavar="COLUMN", help="Its numbers name levels. Repeatable.")
+@model_options
+@click.option("--noise", type=click.Choice(get_args(NoiseKind), case_sensitive=False), default="auto", help="Its kind.")
+@click.option("--rises-with", multiple=True, metavar="NAME", help="An input that raises the target. Repeatable.")
+@click.option("--falls-with", multiple=True, metavar="NAME", help="One that lowers it.")
 @tolerance_options
 @click.option("--low", type=float, help="The least that the target can be.")
 @click.option("--high", type=float, help="The most that it can be.")
@@ -55,65 +64,65 @@ def fit(
     target: str | None,
     inputs: tuple[str, ...],
     sigma: str | None,
-    guesses: tuple[str, ...],
+    groups: tuple[str, ...],
+    models: dict[str, Any],
     seconds: float,
     seed: int,
     report: Path | None,
     read: Read,
     as_json: bool,
-    **wanted: float | None,
+    **wanted: Any,
 ) -> None:
     """Find formulas for a CSV, TSV or xlsx file. Needs no daemon.
 
     Example: lawseeker fit orbits.csv --target period --seconds 30
     """
-    samples = choose_samples(read(file), target, inputs, sigma)
+    samples = choose_samples(read(file), target, inputs, sigma, groups)
     names = [column.name + "_" * (column.name in RESERVED_NAMES) for column in samples.inputs]
     for note in samples.notes:
         remark(note)
     causes = ", ".join(join_header(name, column.unit) for name, column in zip(names, samples.inputs, strict=True))
     effect = join_header(samples.target.name, samples.target.unit)
     remark(f"Fitting {effect} to {causes}, on {counted(len(samples.labels), 'row')}.")
-    found = _search(samples, names, guesses, seconds, seed, wanted)
+    wanted |= {"only_guesses": models.pop("proposers", None) == []} | models | {"seconds": seconds, "seed": seed}
+    found = _search(samples, names, wanted)
     outcome = _outcome(samples, found)
     if suspects := outcome.models[0].suspects:
         warn(f"Far from the formula and left out of its fit: {name_rows(suspects)}.")
     if report:
-        settings = {"file": file.name, "target": effect, "inputs": causes, "sigma": sigma, "guesses": guesses}
-        _write_report(report, file.name, samples, found, settings | wanted | {"seconds": seconds, "seed": seed})
+        settings = {"file": file.name, "target": effect, "inputs": causes, "sigma": sigma}
+        _write_report(report, file.name, samples, found, settings | wanted)
     if as_json:
         show_json(outcome)
         return
-    say(f"\n{outcome.target} = {outcome.text}", bold=True)
+    say("")
+    show_leader(outcome.models[0], bold=True)
     say(f"{outcome.message}\n")
     show_rivals(outcome.models)
 
 
-def _search(
-    samples: Samples, names: list[str], guesses: tuple[str, ...], seconds: float, seed: int, wanted: dict[str, Any]
-) -> "Fit":
+@click.command(help=formulas.catalogue.help)
+@prints_result
+def catalogue() -> Result:
+    """Unlike the client's, it needs no daemon."""
+    from lawseeker.study.views import standard_models
+
+    return Result(standard_models(), lambda: show_catalogue(standard_models()))
+
+
+def _search(samples: Samples, names: list[str], wanted: dict[str, Any]) -> "Fit":
     with Progress("Loading the search", excuse=COMPILING):
         import numpy as np
 
         from lawseeker import library
-        from lawseeker.formula.parser import parse
         from lawseeker.search.rounds import warm_up
-        from lawseeker.search.settings import Settings
 
         warm_up()
     try:
-        settings = Settings(guesses=tuple(parse(guess, names, free_constants=True) for guess in guesses))
         with Progress(SEARCHING) as progress:
+            sigmas = np.array(samples.sigmas, float)
             return library.fit(
-                samples.points,
-                samples.labels,
-                names=names,
-                sigmas=np.array(samples.sigmas, float),
-                seconds=seconds,
-                seed=seed,
-                settings=settings,
-                progress=progress.advance,
-                **wanted,
+                samples.points, samples.labels, names=names, sigmas=sigmas, progress=progress.advance, **wanted
             )
     except ValueError as error:
         raise click.ClickException(str(error)) from error
@@ -125,7 +134,7 @@ def _outcome(samples: Samples, found: "Fit") -> Outcome:
     from lawseeker.study.jobs.models import describe
 
     target, verdict, names = samples.target.name, found.verdict, list(found.names)
-    models = [describe(model, names, target, np.array(samples.row_numbers)) for model in found.population.models]
+    models = [describe(model, names, target, np.array(samples.row_numbers)) for model in found.population.listed]
     best = models[0]
     return Outcome(best.formula, best.text, target, names, len(samples.labels), verdict.state, verdict.message, models)
 

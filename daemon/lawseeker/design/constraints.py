@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -63,19 +63,26 @@ class Constraint:
         return weights, float(total)
 
 
-def parse_constraint(text: str, names: Sequence[str]) -> list[Constraint]:
+def parse_constraint(text: str, names: Sequence[str], levels: Mapping[int, Sequence[str]]) -> list[Constraint]:
     """One constraint for each comparison in `text`, which may chain two: `1 <= a/b <= 3`."""
     from lawseeker.formula.parser import MAX_CHARACTERS, FormulaError, parse  # loads numba
 
     if len(text) > MAX_CHARACTERS:
         raise DesignError(f"a constraint has at most {MAX_CHARACTERS} characters, and this one has {len(text)}")
-    parts = _COMPARISON.split(text)
+    parts, groups = _COMPARISON.split(text), {names[column]: known for column, known in levels.items()}
+    if is_of_levels := len(parts) > 1 and parts[0].strip() in groups and parts[1] in ("==", "=", "!=", "≠"):
+        level, known = "".join(parts[2:]).strip().strip("'\""), groups[parts[0].strip()]
+        if level not in known:
+            raise DesignError(f"constraint {text!r}: {level!r} is not one of the levels ({', '.join(known)})")
+        parts[2:] = [str(known.index(level))]
     if len(parts) not in (3, 5):
         raise DesignError(f"constraint {text!r}: expected a comparison such as 'a + b <= 1' or '1 <= a/b <= 3'")
     try:
         sides = [parse(side, names) for side in parts[::2]]
     except FormulaError as error:
         raise DesignError(f"constraint {text!r}: {error}") from None
+    if not is_of_levels and any(side.columns & levels.keys() for side in sides):
+        raise DesignError(f"constraint {text!r}: a level is no number. To leave one out, write NAME != 'LEVEL'")
     if not any(side.columns for side in sides):
         raise DesignError(f"constraint {text!r}: it names no variable")
     return [

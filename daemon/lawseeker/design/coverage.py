@@ -6,7 +6,15 @@ from functools import cached_property, partial
 import numpy as np
 
 from lawseeker.design.feasibility import feasible_points
-from lawseeker.design.regions import Features, Region, extremes, near_zeros, new_parts, smallest_feature_met
+from lawseeker.design.regions import (
+    Features,
+    Region,
+    extremes,
+    level_halves,
+    near_zeros,
+    new_parts,
+    smallest_feature_met,
+)
 from lawseeker.design.situation import Output, Situation
 from lawseeker.formula.arrays import Floats
 
@@ -50,6 +58,7 @@ class Coverage:
         if not situation:
             return []
         regions = [region for former in situation.former for region in new_parts(situation.space, former)]
+        regions += level_halves(points, self._names, data.levels)
         regions += [*extremes(points, self._names), *(near_zeros(points, self._names) if self._is_exact else ())]
         if data.specification.bounds != (-np.inf, np.inf):
             leaves = partial(self._output.models[0].leaves, data.specification)

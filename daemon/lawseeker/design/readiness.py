@@ -9,16 +9,18 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from lawseeker.design import evidence, follow_ups
+from lawseeker.design import choosing, evidence, follow_ups
 from lawseeker.design.coverage import Coverage
-from lawseeker.design.remarks import remarks
+from lawseeker.design.remarks import remarks, statement
 from lawseeker.design.situation import Output, Situation
 from lawseeker.design.stalling import unhelpful_labels
 from lawseeker.fitting.data import LEAST_LABELS
+from lawseeker.fitting.model import Model
 from lawseeker.fitting.prediction import likely_errors, overshoot, truth
 from lawseeker.fitting.repeats import Repeatability, is_noise_free, open_suspects, repeatability
 from lawseeker.fitting.specification import CLAIMED_SHARE
 from lawseeker.formula.arrays import Floats
+from lawseeker.formula.levels import pooled
 from lawseeker.search.population import Population
 
 State = Literal["too_few_labels", "rivals_disagree", "confirming", "converged", "within_tolerance", "no_compact_law"]
@@ -31,6 +33,7 @@ _COMPACT_SIZE, _COMPACT_CONSTANTS = 45, 7
 _LEAST_LEVELS = 6  # with fewer different labels, a step passes for a slope that has been rounded
 _RECENT = 10  # labels, among which a suspect holds up a noisy verdict
 _LABELS_BEFORE_REPLICATES, _LABELS_PER_REPLICATE = 8, 3
+_MOST_NOTES = 3
 _IN_SIGHT = 3.0  # times the tolerance: so near to it, a replicate would only delay the verdict
 _HITS_WITHIN_TOLERANCE = 3
 HELD_OUT_ROWS = 5  # the fewest on which a table is within tolerance
@@ -68,7 +71,18 @@ class Readiness:
         if self._has_tolerance and not verdict.converged and not next(self._lacks_for_tolerance(), None):
             verdict = self._within_tolerance()
         noise = self._leader.noise if self._has_leader and self._repeats.explains_residuals else None
-        return verdict._replace(message=" ".join([verdict.message, *remarks(self._data, noise)]))
+        unfitted = [each for each in self._population.guesses if each.description_length == np.inf]
+        notes = [f"The guess {each.guess}: {statement(each, self._names)}" for each in unfitted[:_MOST_NOTES]]
+        return verdict._replace(
+            message=" ".join([verdict.message, *remarks(self._data, self._names, self._output.models, noise), *notes])
+        )
+
+    @property
+    def rejects_all_guesses(self) -> bool:
+        """In a study that has nothing else."""
+        judgements = (each.judgement for each in self._population.guesses)
+        is_due = self._population.only_guesses and len(self._data) >= _LABELS_TO_GIVE_UP
+        return is_due and all(each and each.is_rejected for each in judgements) and self._has_searched_enough
 
     @cached_property
     def unhelpful_labels(self) -> int:
@@ -84,11 +98,12 @@ class Readiness:
             return data.inputs[:0]
         points = [follow_ups.second_looks(data, self._suspects)]
         if not (self._is_exact or (self._has_tolerance and self._overshoot <= _IN_SIGHT)):
-            seeks_law = np.isnan(data.sigmas).all() and not self._has_tolerance
+            is_plain = not (self._has_tolerance or self._population.only_guesses or data.levels)
+            seeks_law = np.isnan(data.sigmas).all() and is_plain
             probes = follow_ups.probes(data, situation.space) if seeks_law else ()
             if len(probes):
                 points.append(np.asarray(probes))
-            elif self._is_replicate_due():
+            elif self._is_replicate_due() and not self._contender:
                 points.append(follow_ups.replicate(data, self._leader, self._repeats.rival_noise, situation.space))
         return follow_ups.askable(np.vstack(points), situation, self._output, suspects_only=suspects_only)
 
@@ -96,7 +111,7 @@ class Readiness:
     def regions_to_label(self, points: Floats) -> tuple[Floats, Floats]:
         """Those of the coverage, once a verdict is in sight."""
         has_law = self._has_leader and (self._is_exact or self._leader.spare >= _SPARE_WITH_NOISE - 1)
-        if has_law or self._has_tolerance:
+        if (has_law and not self._contender) or self._has_tolerance:
             return self._coverage.regions_to_label(points)
         return np.zeros(0), np.zeros((0, len(points)))
 
@@ -107,10 +122,20 @@ class Readiness:
             shared = self._has_leader and self._leader.noise.shared
             blocks = f", in {shared.blocks} blocks that each share an error and so count as one" if shared else ""
             yield Verdict("too_few_labels", f"Too few labels to tell formulas apart: {len(data)} so far{blocks}.")
-        if len(data) >= _LABELS_TO_GIVE_UP and (flaw := self._contrivance() if self._is_exact else self._flaw):
+        if self.rejects_all_guesses:
+            best = self._population.guesses[0]
+            yield Verdict("no_compact_law", f"No guess fits. Of the best, {best.guess}: {statement(best, self._names)}")
+        if rival := self._contender:
+            yield Verdict("rivals_disagree", f"The labels do not yet tell {self._leader.guess} from {rival.guess}.")
+        if (
+            len(data) >= _LABELS_TO_GIVE_UP
+            and not self._population.only_guesses
+            and (flaw := self._contrivance() if self._is_exact else self._flaw)
+        ):
             yield self._no_compact_law(flaw)
         if (where := evidence.disagreement(self._output.models, self._coverage.points, self._is_exact)) is not None:
-            place = ", ".join(f"{name} = {value:.4g}" for name, value in zip(self._names, where, strict=True))
+            values = (data.levels[at][int(x)] if at in data.levels else f"{x:.4g}" for at, x in enumerate(where))
+            place = ", ".join(f"{name} = {value}" for name, value in zip(self._names, values, strict=True))
             yield Verdict("rivals_disagree", f"The formulas that fit still disagree, most of all near {place}.")
         for lack in self._lacks():
             yield Verdict("confirming", f"The leading formula fits {self._fit}, but {lack}.")
@@ -120,6 +145,10 @@ class Readiness:
             yield _SUSPECT
         if not self._is_exact and self._flaw:
             yield self._flaw
+        if (judgement := self._leader.judgement) and judgement.is_rejected:
+            yield "the labels reject it"
+        if self._population.only_guesses and self._situation:
+            yield from choosing.loose_constants(self._leader, self._names)
         if (missing := self._hits_needed - self._hits) > 0:
             yield _untested(missing)
         if not (self._is_exact or self._repeats.explains_residuals):
@@ -145,7 +174,8 @@ class Readiness:
 
     def _converged(self) -> Verdict:
         noun = "blocks" if self._leader.noise.shared else "labels"
-        message = f"Converged: the formula fits {self._fit}, and predicted the last {self._hits} new {noun}."
+        subject = f"the guess {self._leader.guess}" if self._leader.guess else "the formula"
+        message = f"Converged: {subject} fits {self._fit}, and predicted the last {self._hits} new {noun}."
         return Verdict("converged", message + self._coverage.caveats)
 
     def _within_tolerance(self) -> Verdict:
@@ -200,7 +230,9 @@ class Readiness:
             return "the best formula misses by more than the measurements scatter"
         if evidence.has_smooth_residuals(data, leader):
             return "the best formula misses neighbouring points in the same way"
-        if leader.formula.size > _COMPACT_SIZE or len(leader.formula.constants) > _COMPACT_CONSTANTS:
+        form, source = pooled(leader.formula), leader.formula.source
+        is_known = source and source.kind != "search"
+        if not is_known and (form.size > _COMPACT_SIZE or len(form.constants) > _COMPACT_CONSTANTS):
             return "only a long formula comes close"
         return None
 
@@ -215,6 +247,12 @@ class Readiness:
     @property
     def _has_searched_enough(self) -> bool:
         return self._population.effort >= _STEPS_TO_GIVE_UP or self._population.settled
+
+    @cached_property
+    def _contender(self) -> Model | None:
+        if not (self._has_leader and self._population.only_guesses):
+            return None
+        return choosing.contender(self._output.models, self._coverage.points)
 
     @cached_property
     def _overshoot(self) -> float:

@@ -1,7 +1,7 @@
 """The parts of the space in which a verdict needs a label, since a formula may fail in any that has none."""
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -74,6 +74,22 @@ def near_zeros(points: Floats, names: Sequence[str]) -> Iterator[Region]:
 
     for column, name in enumerate(names):
         yield Region(f"values of {name} near zero", within(column, _NEAR_ZERO), within(column, _VERY_NEAR_ZERO))
+
+
+def level_halves(points: Floats, names: Sequence[str], levels: Mapping[int, Sequence[str]]) -> Iterator[Region]:
+    """Each level of each group, in the lower and the upper half of the space: one label cannot show a slope."""
+    ranks, numeric = Ranks(points), np.setdiff1d(np.arange(len(names)), list(levels))
+
+    def half(column: int, number: int, side: int) -> Callable[[Floats], Flags]:
+        def heights(some: Floats) -> Floats:
+            return (ranks(some, numeric) - 0.5).sum(axis=0) if len(numeric) else np.zeros(len(some))
+
+        return lambda some: (some[:, column] == number) & (side * heights(some) >= 0)
+
+    for column, known in levels.items():
+        for (number, level), side in itertools.product(enumerate(known), (1, -1)):
+            inside = half(column, number, side)
+            yield Region(f"enough points where {names[column]} is {level}", inside, inside)
 
 
 def new_parts(space: Space, former: Space) -> Iterator[Region]:

@@ -36,7 +36,8 @@ class Space:
         self.lows = np.array([variable.low for variable in variables])
         self.highs = np.array([variable.high for variable in variables])
         self.controlled = np.array([variable.controlled for variable in variables])
-        self.constraints = tuple(each for text in constraints for each in parse_constraint(text, self.names))
+        self.levels = {column: variable.names for column, variable in enumerate(variables) if variable.names}
+        self.constraints = tuple(e for text in constraints for e in parse_constraint(text, self.names, self.levels))
         self.pinned: dict[int, float] = {}
         self.whole = self  # without pins
         self._scales = [self._scale(constraint) for constraint in self.constraints]

@@ -21,6 +21,8 @@ def reason_to_stop(situation: Situation, outputs: Sequence[Readiness], rng: Gene
     """Empty if there is none, or if the verdicts say it all. `outputs` are those whose verdicts are open."""
     if situation.goal != "discover":
         return _goal_reached(situation, rng) if outputs and len(situation.outputs[0].data) else ""
+    if outputs and all(output.rejects_all_guesses for output in outputs):
+        return "the labels reject every guess"
     labels = min((output.unhelpful_labels for output in outputs), default=0)
     return f"the last {labels} labels have not helped" if labels else ""
 

@@ -28,6 +28,7 @@ class Variable:
     step: float | None = None
     values: tuple[float, ...] = ()  # sorted
     controlled: bool = True  # false for an input that is only observed
+    names: tuple[str, ...] = ()  # of its levels, if it is a group. Its values are then their numbers
 
     @classmethod
     def of(
@@ -39,7 +40,7 @@ class Variable:
         *,
         step: float | None = None,
         integer: bool = False,
-        values: Sequence[float] | None = None,
+        values: Sequence[float | str] | None = None,
         controlled: bool = True,
     ) -> Self:
         def require(holds: bool, complaint: str) -> None:
@@ -47,14 +48,19 @@ class Variable:
                 raise DesignError(f"variable {name!r}: {complaint}")
 
         require(scale in ("linear", "log"), f"the scale is 'linear' or 'log', not {scale!r}")
-        numbers = [number for number in (low, high, step, *(values or ())) if number is not None]
+        names = tuple(value for value in values or () if isinstance(value, str))
+        if values and names:
+            require(len(names) == len(values), "its values are either all numbers or all names of levels")
+            require(len(set(names)) == len(names), "a level is listed twice")
+            values = range(len(names))
+        numbers = [float(number) for number in (low, high, step, *(values or ())) if number is not None]
         require(all(abs(n) <= MAX_MAGNITUDE for n in numbers), f"numbers must be finite and within ±{MAX_MAGNITUDE:g}")
         if values is not None:
             require(len(numbers) == len(values), "give either a list of values or low, high and step, not both")
             require(1 <= len(values) <= MAX_LISTED, f"list 1 to {MAX_LISTED:,} values, not {len(values):,}")
-            require(not integer or all(value % 1 == 0 for value in values), "an integer's values must be whole")
-            listed = tuple(sorted({float(value) for value in values}))
-            return cls(name, listed[0], listed[-1], values=listed, controlled=controlled)
+            require(not integer or all(value % 1 == 0 for value in numbers), "an integer's values must be whole")
+            listed = tuple(sorted(set(numbers)))
+            return cls(name, listed[0], listed[-1], values=listed, controlled=controlled, names=names)
         if low is None or high is None:
             raise DesignError(f"variable {name!r}: give low and high, or a list of values")
         require(low < high, f"the low bound {low:g} must be below the high bound {high:g}")

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from lawseeker.fitting.blocks import blocks_of
-from lawseeker.fitting.complexity import new_grammar
+from lawseeker.fitting.complexity import new_grammar, waived
 from lawseeker.fitting.data import Data
 from lawseeker.fitting.levenberg import linearise, new_normal
 from lawseeker.fitting.likelihood import Likelihood, Weighting, set_weights
@@ -14,14 +14,16 @@ from lawseeker.fitting.noise import Noise, SharedError, Sharing
 from lawseeker.fitting.observation import WIDEST_RANGE, arithmetic_error, kinds_of, new_observation
 from lawseeker.fitting.poles import outline
 from lawseeker.fitting.priors import Priors
-from lawseeker.fitting.problem import LOADINGS, WEIGHTS, new_problem
+from lawseeker.fitting.problem import LOADINGS, WEIGHTS, new_problem, with_room
 from lawseeker.fitting.score import Score, Scorer, appraise, weigh
+from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Flags, Floats, Ints
 from lawseeker.formula.formula import Formula
-from lawseeker.formula.parameters import MAX_CONSTANTS, table_of
+from lawseeker.formula.parameters import MAX_CONSTANTS
 from lawseeker.formula.program import Program
 
 THOROUGH_STEPS = 40
+_NAMED_EFFORT, _NAMED_GAIN = 5, 1e-11  # the constants of a named formula are its result, and get all their digits
 _ROUNDING_DEVIATIONS = 4.0
 _COARSEST = 1e-4  # of the labels' range: labels written more coarsely cannot show that a formula is exact
 _PRIORS = Priors()
@@ -57,35 +59,41 @@ class Assessor:
             outline(data),
         )
         has_relative = len(self._kinds) > 1 and self._kinds[1].noise == Noise(0.0, 1.0)
-        self._first_weights = [self._weights_by_labels(kind) for kind in range(1 + has_relative)]
+        self.first_weights = [self._weights_by_labels(kind) for kind in range(1 + has_relative)]
         self._arithmetic_error = arithmetic_error(data.labels)
         self._range = float(np.ptp(data.labels / 2)) or np.inf
 
     def fit(self, formula: Formula, steps: int | None = None) -> tuple[Program, Score]:
         """The better of two fits: one starts from additive noise and one from relative noise."""
-        scorer, fits = self._scorer_for(formula), []
+        return self._fit(formula, self.scorer_for(formula), self.steps if steps is None else steps)
+
+    def _fit(self, formula: Formula, scorer: Scorer, steps: int) -> tuple[Program, Score]:
+        fits = []
         if formula.parameters:
             formula = formula.with_constants(scorer.normal.table.admissible(formula.constants))
-        for weights in self._first_weights:
+        for weights in self.first_weights:
             program, scorer.problem.weights[:] = formula.to_program(), weights
-            fits.append((program, appraise(program, scorer, self.steps if steps is None else steps, np.inf)))
+            fits.append((program, appraise(program, scorer, steps, np.inf)))
         return min(fits, key=lambda fit: fit[1].length)
 
     def assess(self, formula: Formula, steps: int | None = None) -> Model | None:
         """The fitted model, or None where the formula is undefined at a labelled point."""
-        scorer, steps = self._scorer_for(formula), self.steps if steps is None else steps
-        program, score = self.fit(formula, steps)
+        scorer, steps = self.scorer_for(formula), self.steps if steps is None else steps
+        program, score = self._fit(formula, scorer, steps)
         if score.length == np.inf:
             return None
+        if formula.source and steps >= THOROUGH_STEPS:
+            scorer = scorer._replace(normal=scorer.normal._replace(smallest_gain=_NAMED_GAIN))
+            steps *= _NAMED_EFFORT
         weigh(program, scorer, score.likelihood.weighting)
         score = appraise(program, scorer, steps, np.inf)
-        fitted = Formula.from_program(program, formula.parameters)
+        fitted = Formula.from_program(program, formula)
         if score.likelihood.weighting.cutoff < np.inf and (is_met := self._meets(fitted, 0.0))[~self._trusted()].any():
             # What floating point explains is no wild label, however large it is beside a value near zero.
             costs = np.where(is_met, np.inf, scorer.observation.wild_costs)
             scorer = scorer._replace(observation=scorer.observation._replace(wild_costs=costs))
             score = appraise(program, scorer, steps, np.inf)
-            fitted = Formula.from_program(program, formula.parameters)
+            fitted = Formula.from_program(program, formula)
         values = fitted.evaluate(self.data.inputs)
         if score.length == np.inf or np.isnan(values).any():
             return None
@@ -93,17 +101,20 @@ class Assessor:
         freedom = int(trusted.sum()) - formula.free_constants
         noise = self._noise(score.likelihood, program, scorer)
         rmse, r_squared = agreement(self.data.labels[trusted], values[trusted])
+        covariance = _covariance(scorer, len(fitted.constants), score.likelihood.scale)
+        length = score.length + (_named_cost(fitted, covariance, scorer.grammar.priors) if fitted.source else 0.0)
         return Model(
             formula=fitted,
-            description_length=score.length,
+            description_length=length,
             noise=noise,
-            covariance=tuple(map(tuple, _covariance(scorer, len(fitted.constants), score.likelihood.scale).tolist())),
+            covariance=tuple(map(tuple, covariance.tolist())),
             freedom=freedom,
             exact=freedom > 0 and self._is_exact(fitted, trusted, rmse),
             suspects=tuple(np.flatnonzero(~trusted).tolist()),
             rmse=rmse,
             r_squared=r_squared,
-            complexity=score.length - score.likelihood.cost,
+            complexity=length - score.likelihood.cost,
+            scale=score.likelihood.scale,
         )
 
     def _weights_by_labels(self, kind: int) -> Floats:
@@ -112,10 +123,14 @@ class Assessor:
         set_weights(problem, self.scorer.observation, Weighting(kind, np.inf, 0.0), problem.labels)
         return problem.weights.copy()
 
-    def _scorer_for(self, formula: Formula) -> Scorer:
-        if not formula.parameters or len(formula.parameters) > MAX_CONSTANTS:
-            return self.scorer
-        return self.scorer._replace(normal=self.scorer.normal._replace(table=table_of(formula.parameters)))
+    def scorer_for(self, formula: Formula) -> Scorer:
+        """It shares its weights with `scorer`."""
+        scorer, count = self.scorer, len(formula.parameters)
+        if count:
+            scorer = scorer._replace(normal=new_normal(parameters=formula.parameters))
+        if count > MAX_CONSTANTS or formula.size > op.MAX_LENGTH:
+            scorer = scorer._replace(problem=with_room(scorer.problem, max(count, MAX_CONSTANTS), formula.size))
+        return scorer._replace(grammar=waived(scorer.grammar, formula.size)) if formula.source else scorer
 
     def _trusted(self) -> Flags:
         return self.scorer.problem.weights[WEIGHTS, : len(self.data)] > 0
@@ -159,6 +174,20 @@ def agreement(labels: Floats, values: Floats) -> tuple[float, float]:
     with np.errstate(all="ignore"):
         error, variance = float(np.mean((labels / unit - values / unit) ** 2)), float(np.var(labels / unit))
     return unit * error**0.5, 1 - error / variance if np.ptp(labels / unit) and variance else float(error < 1e-24)
+
+
+def _named_cost(formula: Formula, covariance: Floats, priors: Priors) -> float:
+    """That of the form, and of placing the values at further levels among the others to within their errors."""
+    by_level: dict[str | None, list[int]] = {}
+    for leaf in formula.free_leaves:
+        by_level.setdefault(formula.parameters[leaf].name, []).append(leaf)
+    cost, constants = formula.source.cost if formula.source else 0.0, np.array(formula.constants)
+    for leaves in (each for each in by_level.values() if len(each) > 1):
+        own = covariance[np.ix_(leaves, leaves)]
+        apart = (own.diagonal() - 2 * own.mean(axis=0) + own.mean()).clip(min=1e-300)  # variances about their mean
+        precisions = np.log1p(np.var(constants[leaves]) / apart) / 2
+        cost += priors.split_constant + (len(leaves) - 1) * (priors.further_level + float(precisions.mean()))
+    return cost if cost < np.inf else np.inf
 
 
 def _covariance(scorer: Scorer, count: int, scale: float) -> Floats:

@@ -29,13 +29,20 @@ def possible_sharings(data: Data) -> Iterator[Sharing]:
     """Each distinct division of the labels into two or more blocks of some size, as a gain and as an offset."""
     sweeps = range(data.variables)
     ways = [Sharing("batch", 0, True), *(Sharing(by, swept, True) for by in ("settings", "run") for swept in sweeps)]
-    seen = set()
-    for sharing in ways if len(data) >= 2 * _LEAST_SIZE else []:
-        _, firsts, blocks, sizes = np.unique(blocks_of(data, sharing), True, True, True)
-        large, division = sizes[sizes >= _LEAST_SIZE], firsts[blocks].tobytes()
+    # What the labels of one level have in common is a constant of that level, and no error.
+    seen = {_division(data.inputs[:, column])[1] for column in data.levels}
+    for sharing in ways if len(data) >= 2 * _LEAST_SIZE and data.specification.noise == "auto" else []:
+        sizes, division = _division(blocks_of(data, sharing))
+        large = sizes[sizes >= _LEAST_SIZE]
         if len(large) >= 2 and 3 * large.sum() >= 2 * len(data) and division not in seen:
             seen.add(division)
             yield from (sharing, sharing._replace(is_gain=False))
+
+
+def _division(keys: Floats | Ints) -> tuple[Ints, bytes]:
+    """The sizes of the blocks, and something that is equal for equal divisions."""
+    _, firsts, blocks, sizes = np.unique(keys, True, True, True)
+    return sizes, firsts[blocks].tobytes()
 
 
 def _numbered(table: Floats) -> Ints:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lawseeker.fitting.priors import Priors
+from lawseeker.fitting.priors import FORM_PRIORS, Priors
 from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Codes, Flags, Floats
 from lawseeker.formula.compiler import helper, hot_kernel, inlined
@@ -29,6 +29,12 @@ def new_grammar(priors: Priors, variables: int, centred: int = 0) -> Grammar:
     return Grammar(priors, costs, np.zeros(op.MAX_LENGTH, bool))
 
 
+def waived(grammar: Grammar, nodes: int) -> Grammar:
+    """Under which no form costs anything: for one whose cost is given."""
+    free = dict.fromkeys(FORM_PRIORS, 0.0)
+    return Grammar(grammar.priors._replace(**free), np.zeros_like(grammar.node_costs), np.zeros(nodes, bool))
+
+
 @inlined
 def _number_cost(value: float, priors: Priors) -> float:
     size = abs(value)
@@ -37,7 +43,7 @@ def _number_cost(value: float, priors: Priors) -> float:
     for denominator in (1.0, 2.0, 4.0):
         numerator = size * denominator
         if numerator == np.rint(numerator):
-            return math.log(max(1.0, numerator * denominator / 2.0))
+            return priors.leaf * math.log(max(1.0, numerator * denominator / 2.0))
     return priors.odd_number
 
 
@@ -92,7 +98,7 @@ def _chance_of_units(codes: Codes, root: int, priors: Priors) -> float:
     return 0.0 if variables == 0 else priors.unit_ratio if quotients and variables > 1 else 1.0
 
 
-@helper
+@hot_kernel
 def unit_penalty(program: Program, grammar: Grammar) -> float:
     """The cost of the places where a formula holds in one choice of units only, as `x - 1` and `exp(x)` do."""
     codes, priors, is_free = program.codes, grammar.priors, grammar.has_free_scale

@@ -1,7 +1,7 @@
 """The labelled rows of one output."""
 
 import zlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -12,6 +12,7 @@ from lawseeker.fitting.noise import Rounding
 from lawseeker.fitting.specification import Specification
 from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Flags, Floats, Ints
+from lawseeker.formula.levels import Levels
 
 LEAST_LABELS = 3  # with fewer there is no search, the only model is a constant, and nothing bounds its error
 _POINTS_OF_A_TABLE = 1000
@@ -36,6 +37,8 @@ class Data:
     extent: Floats  # a few points that span the space, if there is one
     specification: Specification = _NOTHING_SAID
     space: Scope | None = None  # a table has none
+    levels: Levels = field(default_factory=dict)
+    weights: Floats | None = None  # a label's variance is that of the noise over its weight
 
     @classmethod
     def of(
@@ -47,6 +50,7 @@ class Data:
         batches: ArrayLike = np.nan,
         extent: ArrayLike = (),
         specification: Specification = _NOTHING_SAID,
+        levels: Levels | None = None,
     ) -> Self:
         table, values = np.array(inputs, float, order="C"), np.array(labels, float)
         errors = np.full(values.shape, np.nan) if sigmas is None else np.array(sigmas, float)
@@ -59,7 +63,9 @@ class Data:
         if (errors <= 0).any() or np.isinf(errors).any():
             raise ValueError("a sigma must be positive and finite")
         span = np.reshape(extent, (-1, table.shape[1]))
-        return cls(table, values, errors, np.full(values.shape, batches, float), span, specification)
+        return cls(
+            table, values, errors, np.full(values.shape, batches, float), span, specification, None, levels or {}
+        )
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -67,6 +73,11 @@ class Data:
     @property
     def variables(self) -> int:
         return int(self.inputs.shape[1])
+
+    @property
+    def numeric(self) -> list[int]:
+        """The columns that are no groups."""
+        return [column for column in range(self.variables) if column not in self.levels]
 
     @property
     def has_all_sigmas(self) -> bool:
@@ -110,7 +121,7 @@ class Data:
         """The same `count` points each time, on lines between labelled points: inside any convex space."""
         rng = np.random.default_rng(0)
         starts, ends = self.inputs[rng.integers(len(self), size=(2, count))]
-        return starts + rng.random((count, 1)) * (ends - starts)
+        return starts + rng.random((count, 1)) * (ends - starts) * np.isin(np.arange(self.variables), self.numeric)
 
     def take(self, rows: Ints | Flags | slice) -> Self:
         return replace(
@@ -119,4 +130,25 @@ class Data:
             labels=self.labels[rows],
             sigmas=self.sigmas[rows],
             batches=self.batches[rows],
+            weights=None if self.weights is None else self.weights[rows],
+        )
+
+    def weighted(self, weights: ArrayLike) -> Self:
+        """Only their ratios count, and a label of no weight is left out."""
+        given = np.asarray(weights, float)
+        if given.shape != self.labels.shape or not (np.isfinite(given).all() and given.min() >= 0 and given.any()):
+            raise ValueError("expected a finite weight for each label, none negative and not all zero")
+        return replace(self, weights=given / given[given > 0].mean()).take(given > 0)
+
+    def project(self, columns: list[int]) -> Self:
+        """In some of the variables that are numbers."""
+        places = {column: place for place, column in enumerate(columns)}
+        trends = tuple((places[column], sign) for column, sign in self.specification.trends if column in places)
+        return replace(
+            self,
+            inputs=self.inputs[:, columns].copy(),
+            extent=self.extent[:, columns],
+            specification=replace(self.specification, trends=trends),
+            space=self.space and Scope(*(points[:, columns] for points in self.space)),
+            levels={},
         )

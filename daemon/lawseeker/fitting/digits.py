@@ -13,11 +13,13 @@ from lawseeker.fitting.model import Model
 from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Floats
 from lawseeker.formula.formula import Formula
+from lawseeker.formula.tree import LOG_OF_TEN
 
 _FEWEST, _USUAL, _MOST = 2, 6, 17
 _GROWTH = 1.04  # of the root mean square error
 _ARITHMETIC_SHARE = 0.3  # of the error that an exact formula is allowed
 _MOST_ROWS = 2000
+_KNOWN = (math.pi, LOG_OF_TEN.value)  # which are printed by name
 _HOPELESS = 30.0  # times the shift that is allowed: no other constant's rounding is likely to make up for it
 
 
@@ -35,7 +37,7 @@ def with_digits(model: Model, data: Data) -> Model:
     noise = data.sigmas[rows] if data.has_all_sigmas else model.noise.independent(values).clip(min=1e-300)
     is_arithmetic = model.exact and not model.noise.rounding
     unit = np.abs(labels).max() or 1.0
-    most_shift = _ARITHMETIC_SHARE**2 * len(rows) if is_arithmetic else max(len(formula.constants), 1)
+    most_shift = _ARITHMETIC_SHARE**2 * len(rows) if is_arithmetic else max(formula.free_constants, 1)
 
     def keeps_the_fit(counts: list[int]) -> bool:
         rounded = formula.rounded(counts).evaluate(inputs)
@@ -73,7 +75,7 @@ def _first_digits(model: Model) -> list[int]:
         if code == op.CONSTANT and (error := next(errors)) > 0 and value:
             supported = math.floor(math.log10(abs(value))) - math.floor(math.log10(min(error, abs(value)))) + 1
             count = min(max(supported, _FEWEST), _USUAL)
-        elif code == op.CONSTANT or (value != float(f"{value:.{_USUAL}g}") and value != math.pi):
+        elif code == op.CONSTANT or (value != float(f"{value:.{_USUAL}g}") and value not in _KNOWN):
             count = _USUAL
         digits.append(count)
     return digits

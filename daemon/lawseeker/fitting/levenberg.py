@@ -1,6 +1,7 @@
 """Levenberg-Marquardt on a program's free constants, with analytic derivatives."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,13 +12,13 @@ from lawseeker.formula.arrays import Codes, Flags, Floats
 from lawseeker.formula.compiler import helper, hot_kernel, inlined
 from lawseeker.formula.evaluator import differentiate, dot
 from lawseeker.formula.lanes import WIDTH, load, store
-from lawseeker.formula.parameters import MAX_CONSTANTS, ParameterTable, table_of
+from lawseeker.formula.parameters import Parameter, ParameterTable, table_of
 from lawseeker.formula.program import Program, count_constants, read_constants, subtree_start, write_constants
 
 _FIRST_DAMPING = 1e-4
 _LEAST_DAMPING = 1e-15
 _MOST_DAMPING = 1e4
-_SMALLEST_GAIN = 1e-4  # a step that removes less than this share of the misfit is the last
+_SMALLEST_GAIN = 1e-4
 
 
 class Normal(NamedTuple):
@@ -31,12 +32,15 @@ class Normal(NamedTuple):
     constants: Floats
     linear: Flags  # which constants the values are jointly linear in
     first_damping: float  # less suits a start that is close, in a valley that is narrow
+    smallest_gain: float  # a step that removes less than this share of the misfit is the last
 
 
-def new_normal(first_damping: float = _FIRST_DAMPING) -> Normal:
-    curvature, factor = np.zeros((2, MAX_CONSTANTS, MAX_CONSTANTS))
-    slope, step, constants = np.zeros((3, MAX_CONSTANTS))
-    return Normal(table_of(), curvature, factor, slope, step, constants, np.zeros(MAX_CONSTANTS, bool), first_damping)
+def new_normal(first_damping: float = _FIRST_DAMPING, parameters: Sequence[Parameter] = ()) -> Normal:
+    table = table_of(parameters)
+    room = len(table.owners)
+    curvature, factor = np.zeros((2, room, room))
+    slope, step, constants = np.zeros((3, room))
+    return Normal(table, curvature, factor, slope, step, constants, np.zeros(room, bool), first_damping, _SMALLEST_GAIN)
 
 
 @inlined
@@ -52,7 +56,7 @@ def linearise(program: Program, problem: Problem, normal: Normal) -> float:
     whole derivative at its first leaf, and a fixed one has none.
     """
     count = count_constants(program.codes)
-    if count > MAX_CONSTANTS:
+    if count > len(normal.step):
         return np.inf
     lines = problem.lines
     differentiate(program, problem.columns, problem.tape, lines)
@@ -81,7 +85,7 @@ def linearise(program: Program, problem: Problem, normal: Normal) -> float:
 def _find_linear(codes: Codes, linear: Flags) -> int:
     """Flag the free constants that are coefficients of the terms of the outermost sum, and return their number."""
     found = 0
-    for index in range(MAX_CONSTANTS):
+    for index in range(len(linear)):
         linear[index] = False
     node = len(codes) - 1
     while node >= 0:
@@ -165,7 +169,7 @@ def polish(program: Program, problem: Problem, normal: Normal, steps: int) -> fl
     valleys of forms such as a*exp(b/x), along which damped steps crawl.
     """
     count = count_constants(program.codes)
-    if count == 0 or count > MAX_CONSTANTS or steps == 0:
+    if count == 0 or count > len(normal.step) or steps == 0:
         return misfit(program, problem)
     linear = _find_linear(program.codes, normal.linear)
     separable = 0 < linear < count
@@ -184,7 +188,7 @@ def polish(program: Program, problem: Problem, normal: Normal, steps: int) -> fl
             linearise(program, problem, normal)
             _take_step(program, normal, count, _LEAST_DAMPING, True)
             trial = misfit(program, problem)
-        stalled = abs(trial - best) <= best * _SMALLEST_GAIN and damping <= normal.first_damping
+        stalled = abs(trial - best) <= best * normal.smallest_gain and damping <= normal.first_damping
         improved = trial < best
         if improved:
             best, damping = trial, max(damping * 0.03, _LEAST_DAMPING)

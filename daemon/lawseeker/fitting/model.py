@@ -1,8 +1,10 @@
 """A formula with everything that fitting it to the labels has shown."""
 
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 import numpy as np
+from scipy.special import stdtrit
 
 from lawseeker.fitting.blocks import blocks_of
 from lawseeker.fitting.data import Data
@@ -11,8 +13,31 @@ from lawseeker.fitting.noise import Noise
 from lawseeker.fitting.specification import Specification
 from lawseeker.formula.arrays import Flags, Floats, Ints
 from lawseeker.formula.formula import Formula
+from lawseeker.formula.levels import pooled
 
 _NOTHING_SAID = Specification()
+
+
+class Miss(NamedTuple):
+    """The stretch of one variable, or the level, where a formula is furthest from the labels."""
+
+    column: int
+    low: float
+    high: float
+    level: str | None
+    offset: float  # by which it is above them; NaN if it is undefined there
+    is_relative: bool
+
+
+class Judgement(NamedTuple):
+    """What the labels say of a guess."""
+
+    finding: Literal["untested", "fits", "undefined", "outdone", "scatter", "pattern", "trend"]
+    miss: Miss | None = None
+
+    @property
+    def is_rejected(self) -> bool:
+        return self.finding not in ("untested", "fits")
 
 
 @dataclass(frozen=True)
@@ -32,6 +57,9 @@ class Model:
     accuracy: Accuracy | None = None  # if it is an approximation, whose residuals are not noise
     misfit: Misfit | None = None  # if it is the leading approximation
     specification: Specification = _NOTHING_SAID
+    scale: float = 1.0  # of the weighted residuals
+    intervals: tuple[tuple[float, float], ...] = ()  # of each constant, if its likelihood has been profiled
+    judgement: Judgement | None = None  # if it is a guess
 
     @property
     def errors(self) -> tuple[float, ...]:
@@ -42,6 +70,23 @@ class Model:
     def spare(self) -> float:
         """The independent measurements beyond its constants. Labels that share an error count as one."""
         return min(self.freedom, self.noise.shared.freedom) if self.noise.shared else self.freedom
+
+    @property
+    def size(self) -> int:
+        """The nodes of its form, and one for each further value of a constant by level."""
+        form = pooled(self.formula)
+        return form.size + len(set(self.formula.owners)) - len(set(form.owners))
+
+    @property
+    def quantile(self) -> float:
+        """The deviations that hold 95%, given how well the size of the noise is known."""
+        return float(stdtrit(np.inf if self.noise.is_known else max(self.spare, 1), 0.975))
+
+    @property
+    def guess(self) -> str | None:
+        """The name of the guess that it is."""
+        source = self.formula.source
+        return source.name if source and source.kind == "guess" else None
 
     @property
     def printed(self) -> Formula:

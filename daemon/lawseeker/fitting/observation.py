@@ -65,13 +65,15 @@ def kinds_of(data: Data, priors: Priors) -> list[Kind]:
             Kind(noise, priors.noise_size, 1.0, level=level(data.sigmas)),
         ]
     kinds = [Kind(Noise(spread, 0.0), priors.noise_size)]
-    if np.ptp(np.sign(data.labels)) or sizes.max() > _NARROW * sizes.min():
+    if (declared := data.specification.noise) == "relative":
+        kinds = [Kind(Noise(0.0, 1.0), priors.noise_size)]
+    elif declared == "auto" and (np.ptp(np.sign(data.labels)) or sizes.max() > _NARROW * sizes.min()):
         knees = np.quantile(sizes, _MIXED_KNEES).tolist()
         kinds.append(Kind(Noise(0.0, 1.0), priors.noise_size))
         kinds += [Kind(Noise(knee, 1.0), priors.noise_size + priors.mixed_noise) for knee in knees]
     rounding = data.rounding.deviation(data.labels)
     kinds = [kind._replace(least=_root_mean_square(rounding / kind.noise.independent(sizes))) for kind in kinds]
-    if level(rounding) > _ARITHMETIC_ERROR and np.isnan(data.sigmas).all():
+    if level(rounding) > _ARITHMETIC_ERROR and np.isnan(data.sigmas).all() and declared == "auto":
         kinds.append(Kind(Noise(0.0, 0.0, rounding=data.rounding), 0.0, 1.0, 1.0, level(rounding)))
     return kinds
 
@@ -93,6 +95,9 @@ def new_observation(
             deviations[given] = data.sigmas[given] / scale
         fixed[line, :rows] = (deviations.clip(min=_SIZES[0]) / unit).clip(WIDEST_RANGE, 1 / WIDEST_RANGE) ** 2
         relative[line, :rows] = kind.noise.relative * ~given
+    if data.weights is not None:
+        fixed[:, :rows] /= data.weights
+        relative[:, :rows] /= np.sqrt(data.weights)
     costs, least, most, levels = np.array([kind[1:] for kind in kinds], float).T.copy()
     costs += rows * np.log(unit)
     errors = [1.0 if kind.noise.relative else unit / (kind.noise.additive or unit) for kind in kinds]
@@ -101,7 +106,7 @@ def new_observation(
     wild_costs[_confirmed(data, known)] = np.inf
     return Observation(
         unit, fixed, relative, present, costs, np.maximum(least, exact), most, exact, levels, wild_costs,
-        most_wild=rows // _ROWS_PER_WILD_LABEL,
+        most_wild=rows // _ROWS_PER_WILD_LABEL * (data.specification.noise == "auto"),
         offset_unit=spread_of(data.labels) if sharing and not sharing.is_gain else 0.0,
         scratch=aligned_zeros(2, rows),
     )  # fmt: skip

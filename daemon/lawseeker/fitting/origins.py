@@ -52,14 +52,14 @@ class Origins:
         def fold(node: Node) -> Node:
             return centred.get(node) or node._replace(children=tuple(map(fold, node.children)))
 
-        return _like(formula, fold(formula.tree)) if self else formula
+        return Formula.from_tree(fold(formula.tree)) if self and not formula.source else formula
 
     def outward(self, formula: Formula) -> Formula | None:
         """In the real variables, unless that makes it too long."""
-        if not self:
+        if not self or formula.source:
             return formula
         tree = formula.tree.substitute([*self._real, *self._differences.values()])
-        return _like(formula, tree) if tree.size <= op.MAX_LENGTH else None
+        return Formula.from_tree(tree) if tree.size <= op.MAX_LENGTH else None
 
     def respellings(self, formula: Formula) -> Iterator[Formula]:
         """The same function with each variable counted from its origin, or from zero again."""
@@ -70,10 +70,6 @@ class Origins:
                 tree = formula.tree.substitute([new if leaf == old else leaf for leaf in leaves])
                 if old.code in formula.codes and tree.size <= op.MAX_LENGTH:
                     yield from rewrites(Formula.from_tree(tree))[:_SPELLINGS]
-
-
-def _like(formula: Formula, tree: Node) -> Formula:
-    return replace(Formula.from_tree(tree), parameters=formula.parameters)
 
 
 def _round_below(low: float, high: float) -> float:

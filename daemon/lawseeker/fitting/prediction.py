@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
 
 from lawseeker.fitting.data import LEAST_LABELS
 from lawseeker.fitting.model import Model
@@ -34,7 +33,7 @@ def predict(models: Sequence[Model], inputs: Floats) -> Prediction:
         if misfit := leader.misfit:
             quantile, noise = _MISFIT_QUANTILE, 0.0 if misfit.places else misfit.scatter.half_width(centre, 2.0)
         else:
-            quantile = float(stdtrit(np.inf if leader.noise.is_known else max(leader.spare, 1), 0.975))
+            quantile = leader.quantile
             noise = leader.noise.half_width(value, quantile)
         law = quantile * deviation
         label, (low, high) = np.hypot(law, noise), leader.specification.bounds
@@ -53,7 +52,7 @@ def truth(models: Sequence[Model], inputs: Floats) -> tuple[Floats, Floats]:
     leader = models[0]
     if leader.misfit:
         return leader.misfit.predict(inputs)
-    if leader.freedom < 1 or leader.freedom + len(leader.formula.constants) < LEAST_LABELS:
+    if leader.freedom < 1 or leader.freedom + leader.formula.free_constants < LEAST_LABELS:
         return leader.predict(inputs), np.full(len(inputs), np.inf)
     looseness = leader.rmse * (leader.noise.relative > _LOOSE_FIT)
     return leader.predict(inputs), np.hypot(law_deviation(models, inputs, _TEMPER), looseness)

@@ -29,6 +29,8 @@ class Priors(NamedTuple):
     # Constants
     least_constant: float = 3.2  # even one that the labels hardly fix pays for its order of magnitude
     decimal: float = 4.0  # and its digits, if the fit is exact: the constants of a simulator were typed
+    split_constant: float = 2.0  # it differs between the levels of a group
+    further_level: float = 0.5  # and what it takes to place its value among the others
 
     # Noise
     mixed_noise: float = 2.0  # it has a knee to place
@@ -36,3 +38,6 @@ class Priors(NamedTuple):
     odd_noise: float = 3.0  # at most, outside 0.01% to 100%: so small a residual on few labels is mostly chance
     wild_label: float = 7.6  # one label in 100 is wild, of either sign and anywhere in four decades
     shared_error: float = 4.0  # its size, and which labels share it
+
+
+FORM_PRIORS = [name for name in Priors._fields[: Priors._fields.index("least_constant")] if name != "pole"]

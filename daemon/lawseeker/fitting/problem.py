@@ -38,6 +38,11 @@ def new_problem(inputs: Floats, labels: Floats, weights: Floats | float = 1.0, b
     return Problem(rows, padded(inputs.T), padded(labels[None]), weight_lines, numbers, sums, lines, new_tape())
 
 
+def with_room(problem: Problem, constants: int, nodes: int) -> Problem:
+    """With scratch space for a program that is larger than the search's."""
+    return problem._replace(lines=aligned_zeros(2 + constants, problem.rows), tape=new_tape(nodes))
+
+
 @helper
 def decorrelate(blocks: Ints, weights: Floats, entries: Floats, sums: Floats) -> None:
     """Shrink each block's share of the weighted entries, which makes least squares on them generalised."""

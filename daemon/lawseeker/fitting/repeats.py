@@ -140,7 +140,7 @@ def is_noise_free(data: Data, leader: Model) -> bool:
     A simulator repeats its own error, so only a short formula with a tiny residual can tell that from misfit. Each
     label must be met on its own scale, since R² is decided by the largest.
     """
-    count = len(leader.formula.constants)
+    count = leader.formula.free_constants
     if leader.exact or leader.spare < 3 * count + 3 or count > 4 or not 1 - leader.r_squared < SOLVER_TOLERANCE**2:
         return leader.exact
     sizes = np.minimum(np.abs(data.labels), spread_of(data.labels))

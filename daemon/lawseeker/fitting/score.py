@@ -17,7 +17,6 @@ from lawseeker.fitting.priors import Priors
 from lawseeker.fitting.problem import Problem, misfit
 from lawseeker.formula.arrays import Floats
 from lawseeker.formula.compiler import helper, hot_kernel
-from lawseeker.formula.parameters import MAX_CONSTANTS
 from lawseeker.formula.program import Program, count_constants, read_constants
 
 SOLVER_TOLERANCE = 1e-5  # noise below this share of the labels is taken for a computation's, and not a measurement's
@@ -59,7 +58,7 @@ def _constants_cost(normal: Normal, count: int, scale: float, is_exact: bool, pr
             own = 0.5 * math.log(factor[i, i]) + 0.25 * math.log(alone + least)
             if is_exact:
                 own = min(own, decimal_cost(normal.constants[i], scale / math.sqrt(normal.curvature[i, i]), priors))
-            cost += own * is_free(normal.table, i)
+            cost += own * (is_free(normal.table, i) and not normal.table.are_further[i])
     return cost
 
 
@@ -80,7 +79,7 @@ def appraise(program: Program, scorer: Scorer, steps: int, bar: float) -> Score:
     problem, normal, observation, priors = scorer.problem, scorer.normal, scorer.observation, scorer.grammar.priors
     leaves, free, likelihood = count_constants(program.codes), 0, no_likelihood()
     failure = Score(np.inf, likelihood)
-    if leaves > MAX_CONSTANTS:
+    if leaves > len(normal.step):
         return failure
     for leaf in range(leaves):
         free += is_free(normal.table, leaf)

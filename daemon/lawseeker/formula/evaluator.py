@@ -25,8 +25,8 @@ class Tape(NamedTuple):
     starts: Ints  # where each node's subtree starts
 
 
-def new_tape() -> Tape:
-    return Tape(aligned_zeros(op.MAX_LENGTH, CHUNK), aligned_zeros(op.MAX_LENGTH, CHUNK), np.zeros(op.MAX_LENGTH, int))
+def new_tape(nodes: int = op.MAX_LENGTH) -> Tape:
+    return Tape(aligned_zeros(nodes, CHUNK), aligned_zeros(nodes, CHUNK), np.zeros(nodes, int))
 
 
 def aligned_zeros(lines: int, rows: int) -> Floats:

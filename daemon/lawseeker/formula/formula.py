@@ -1,7 +1,7 @@
 """A formula as Python holds it: an immutable postfix program that is known to be well formed."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -11,7 +11,7 @@ from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Floats
 from lawseeker.formula.evaluator import aligned_zeros, differentiate, magnify, new_tape, padded
 from lawseeker.formula.exact import evaluate_exactly
-from lawseeker.formula.parameters import Parameter
+from lawseeker.formula.parameters import Parameter, Source, owners_of
 from lawseeker.formula.program import ARITY, Program
 from lawseeker.formula.tree import Node
 
@@ -23,9 +23,10 @@ class Formula:
     codes: bytes
     values: tuple[float, ...]  # one for each node; zero where the node is no constant or number
     parameters: tuple[Parameter, ...] = ()  # one for each constant, unless all are anonymous
+    source: Source | None = None
 
     def __post_init__(self) -> None:
-        if len(self.codes) > op.MAX_LENGTH:
+        if len(self.codes) > (op.MAX_GROUPED_LENGTH if op.EQUALS in self.codes else op.MAX_LENGTH):
             raise ValueError(f"a formula has at most {op.MAX_LENGTH} nodes, and this one has {len(self.codes)}")
         depth = 0
         for code in self.codes:
@@ -43,9 +44,10 @@ class Formula:
         return cls(bytes(node.code for node in nodes), tuple(node.value for node in nodes))
 
     @classmethod
-    def from_program(cls, program: Program, parameters: tuple[Parameter, ...] = ()) -> Self:
-        values = np.where(program.codes <= op.NUMBER, program.values, 0.0)
-        return cls(program.codes.tobytes(), tuple(values.tolist()), parameters)
+    def from_program(cls, program: Program, like: "Formula | None" = None) -> Self:
+        """With the parameters and source of `like`."""
+        values = tuple(np.where(program.codes <= op.NUMBER, program.values, 0.0).tolist())
+        return cls(program.codes.tobytes(), values, like.parameters if like else (), like.source if like else None)
 
     def to_program(self) -> Program:
         """A copy that kernels may change."""
@@ -73,44 +75,63 @@ class Formula:
         """The input columns that the formula reads."""
         return {code - op.VARIABLE for code in self.codes if code >= op.VARIABLE}
 
+    @cached_property
+    def owners(self) -> list[int]:
+        """For each constant, the first that it is tied to."""
+        return owners_of(self.parameters) if self.parameters else list(range(len(self.constants)))
+
+    @cached_property
+    def free_leaves(self) -> list[int]:
+        """The constants that a fit has to find: tied ones count once, and fixed ones not at all."""
+        fixed = {leaf for leaf, parameter in enumerate(self.parameters) if parameter.is_fixed}
+        return sorted(set(self.owners) - fixed)
+
     @property
     def free_constants(self) -> int:
-        """How many values a fit has to find: tied constants count once, and fixed ones not at all."""
-        if not self.parameters:
-            return len(self.constants)
-        return len({each.name or leaf for leaf, each in enumerate(self.parameters) if each.low < each.high})
+        return len(self.free_leaves)
 
     @property
     def form(self) -> Self:
         """Equal for formulas that differ only in the values of their constants."""
         return self.with_constants([1.0] * len(self.constants))
 
+    @property
+    def anonymous(self) -> Self:
+        """With each appearance of a constant on its own, as the search holds formulas."""
+        return type(self)(self.codes, self.values)
+
     def with_constants(self, constants: Iterable[float]) -> Self:
         program = self.to_program()
         program.values[program.codes == op.CONSTANT] = list(constants)
-        return self.from_program(program, self.parameters)
+        return self.from_program(program, self)
 
     def rounded(self, digits: Iterable[int]) -> Self:
         """With each node's number rounded to its count of significant digits, unless that is zero."""
         values = (
             float(f"{value:.{count}g}") if count else value for value, count in zip(self.values, digits, strict=True)
         )
-        return type(self)(self.codes, tuple(values), self.parameters)
+        return replace(self, values=tuple(values))
 
     def evaluate(self, inputs: Floats) -> Floats:
         """The value at each row of `inputs`: NaN where the formula is undefined."""
         return evaluate_exactly(self.to_program(), self._checked(inputs))
 
     def gradient(self, inputs: Floats) -> Floats:
-        """The derivative by each free constant, with one row for each row of `inputs`."""
+        """The derivative by each constant, with one row for each row of `inputs`."""
         out = aligned_zeros(1 + len(self.constants), len(inputs))
-        differentiate(self.to_program(), padded(self._checked(inputs).T), new_tape(), out)
+        differentiate(self.to_program(), padded(self._checked(inputs).T), new_tape(self.size), out)
         return out[1:, : len(inputs)].T
+
+    def free_gradient(self, inputs: Floats) -> Floats:
+        """Likewise by each of the `free_leaves`, with which those that are tied to it move."""
+        gradient, folded = self.gradient(inputs), np.zeros((len(self.owners), len(inputs)))
+        np.add.at(folded, self.owners, gradient.T)
+        return folded[self.free_leaves].T
 
     def magnification(self, inputs: Floats) -> Floats:
         """How far each value moves if every step of its arithmetic errs by a share of one, to first order."""
         out = aligned_zeros(1, len(inputs))
-        magnify(self.to_program(), padded(self._checked(inputs).T), new_tape(), out)
+        magnify(self.to_program(), padded(self._checked(inputs).T), new_tape(self.size), out)
         return out[0, : len(inputs)]
 
     def _checked(self, inputs: Floats) -> Floats:

@@ -48,6 +48,7 @@ KERNELS = {
     op.COSH: Kernel(elementary.cosh, lambda a, y: y * elementary.tanh(a)),
     op.ERF: Kernel(lambda a: erf(a), lambda a, y: TWO_OVER_ROOT_PI * elementary.exp(-1.0 * a * a)),
     op.ABS: Kernel(lambda a: magnitude(a), lambda a, y: copy_sign(1.0, a)),
+    op.EQUALS: Kernel(lambda a, b: if_equal(a, b, 1.0, 0.0), lambda a, b, y: (spread(0.0), spread(0.0))),
 }
 
 

@@ -1,10 +1,13 @@
 """What may name a variable, given that a formula is printed as a Python expression."""
 
 import keyword
+import re
 import unicodedata
 from collections.abc import Iterable
 
 from lawseeker.formula.operators import RESERVED_NAMES
+
+NAME = re.compile(r"(?<![\w.])[^\W\d]\w*")  # in the text of a formula
 
 
 def check_names(names: Iterable[str]) -> None:

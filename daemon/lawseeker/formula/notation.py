@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from lawseeker.formula import operators as op
 from lawseeker.formula.formula import Formula
-from lawseeker.formula.tree import Node, apply, number
+from lawseeker.formula.tree import LOG_OF_TEN, Node, apply, number
 
 SUM, PRODUCT, POWER, ATOM = range(4)
 
@@ -24,6 +24,7 @@ class Notation:
     times, over, to_the = "*", "/", "**"
     brackets = ("(", ")")
     language = ""  # one of the operator table's spellings, or none for Python's own
+    log10 = "log10"
     pi: str | None = None  # where there is no name for it, π is written in digits
 
     def __init__(self, symbols: Sequence[str]) -> None:
@@ -70,6 +71,8 @@ class Notation:
             return self._term(apply(op.POWER, *node.children, number(2)))
         if node.code == op.RECIPROCAL:
             return self._term(apply(op.DIVIDE, number(1), *node.children))
+        if self.log10 and node.code == op.DIVIDE and node.children[1] == LOG_OF_TEN and node.children[0].code == op.LOG:
+            return self.call(self.log10, self._term(node.children[0].children[0]))
         if len(node.children) == 1:
             name = op.spelling(node.code, self.language) if self.language else op.TABLE[node.code].name
             return self.call(name, self._term(node.children[0]))

@@ -14,6 +14,7 @@ VARIABLE = 32  # input column j has the code VARIABLE + j
 
 MAX_VARIABLES = 256 - VARIABLE
 MAX_LENGTH = 255
+MAX_GROUPED_LENGTH = 2047  # with a constant for each level of a group; the search never holds such a program
 
 EVEN, ODD = 1, -1
 
@@ -36,6 +37,7 @@ class Operator(NamedTuple):
     cost: float  # of writing it down, in nats
     odds: int = 1  # with which evolution draws it
     power: float | None = None  # if it is a fixed power of its argument
+    is_searched: bool = True
 
     # The rest concerns functions, which are the operators that have spellings.
     spellings: Spellings | None = None
@@ -101,8 +103,9 @@ ABS = _function(
     is_transcendental=False,
     is_reserved=False,
 )
+EQUALS = _enter(23, "==", 2, lambda a, b: 1.0 * (a == b), 0.0, is_searched=False)  # picks a level: see `levels.py`
 
-OPERATORS = {entry.name: code for code, entry in TABLE.items()}
+OPERATORS = {entry.name: code for code, entry in TABLE.items() if entry.is_searched}
 FUNCTIONS = {entry.name: code for code, entry in TABLE.items() if entry.spellings}
 RESERVED_NAMES = {name for name, code in FUNCTIONS.items() if TABLE[code].is_reserved}
 

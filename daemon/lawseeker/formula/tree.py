@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -47,3 +48,6 @@ def number(value: float) -> Node:
 
 def constant(value: float) -> Node:
     return Node(op.CONSTANT, (), float(value))
+
+
+LOG_OF_TEN = number(math.log(10))  # log10(x) is held as log(x) over this

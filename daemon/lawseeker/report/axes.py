@@ -1,6 +1,7 @@
 """An axis: its range, where a value lies on it, and its ticks."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Self
 
@@ -9,11 +10,12 @@ from numpy.typing import ArrayLike
 
 from lawseeker.formula.arrays import Floats
 from lawseeker.report.numerals import is_plain, magnitude, number, power_of_ten, signed
-from lawseeker.report.subject import Quantity
+from lawseeker.report.quantity import Quantity
 from lawseeker_client.files.headers import join_header
 
 _SMALLEST, _LARGEST = 1e-290, 1e300
 _MARGIN = 0.05
+_LONGEST_LEVEL = 14
 
 
 class Ticks(NamedTuple):
@@ -29,10 +31,13 @@ class Axis:
     low: float
     high: float
     scale: Literal["linear", "log", "count"]
+    levels: Sequence[str] = ()
 
     @classmethod
     def of(cls, quantity: Quantity, values: ArrayLike, *, is_count: bool = False) -> Self:
         """Wide enough for the finite `values`. It is linear if any of them is not positive."""
+        if quantity.levels:
+            return cls(quantity.name, None, -0.5, len(quantity.levels) - 0.5, "count", quantity.levels)
         finite = np.asarray(values, float)
         finite = finite[np.isfinite(finite)].clip(-_LARGEST, _LARGEST)
         if len(finite) and finite.min() > _SMALLEST and (quantity.log or (quantity.log is None and _skewed(finite))):
@@ -54,6 +59,9 @@ class Axis:
             return np.clip((spots - ends[0]) / (ends[1] - ends[0]), -100, 100)
 
     def ticks(self, most: int) -> Ticks:
+        if self.levels:
+            shown = range(0, len(self.levels), math.ceil(len(self.levels) / most))
+            return Ticks(list(shown), [self.levels[number][:_LONGEST_LEVEL] for number in shown], self.name)
         if self.scale == "log" and self.high / 10 > self.low:
             return self._log_ticks(most)
         least = max((self.high - self.low) / most, self.scale == "count")

@@ -20,8 +20,8 @@ _CORRECTIONS = {
 
 
 def expression(model: Model, names: Sequence[str]) -> Markup:
-    """With the fewest digits that keep the fit."""
-    return _typeset(to_latex(model.printed, names))
+    """With the names of its constants, or else the fewest digits that keep the fit."""
+    return _typeset(to_latex(model.printed, names, with_values=False))
 
 
 def symbol(name: str) -> Markup:

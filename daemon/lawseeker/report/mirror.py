@@ -1,9 +1,9 @@
 """Follows a study through the client, with calls that only read and never wait for a round."""
 
 import dataclasses
+import math
 import time
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 import msgspec
 
@@ -11,10 +11,10 @@ from lawseeker.fitting.misfit import Misfit
 from lawseeker.fitting.model import Model
 from lawseeker.fitting.noise import Noise
 from lawseeker.fitting.specification import Specification
-from lawseeker.formula.formula import Formula
-from lawseeker.report.subject import Quantity, Result, Subject
+from lawseeker.report.quantity import Quantity
+from lawseeker.report.subject import Result, Subject
 from lawseeker.report.trials import Trials
-from lawseeker.study.jobs.models import accuracy_of
+from lawseeker.study.jobs.models import accuracy_of, formula_of
 from lawseeker_client import Client, results
 from lawseeker_client.files.schema import Schema
 from lawseeker_client.files.worklist import trial_rows
@@ -35,12 +35,14 @@ class Mirror:
         now = time.monotonic()
         study = self._client.study(self._name)
         schema = Schema(study.name, study.definition)
+        variables = [_variable(name, schema) for name in schema.variables]
         if self._client.health().uptime_seconds < now - self._looked_at:  # it may have restarted on other data
-            self._trials, self._revision = Trials(list(schema.variables), schema.outputs), 0
+            self._trials, self._revision = Trials(variables, schema.outputs), 0
             self._surprising.clear()
         overviews = [study.overview(output, wait=False) for output in outputs or schema.outputs]
         status = overviews[-1].status
         changed = study.trials(since=self._revision)
+        self._trials.variables = variables  # a group may have gained levels
         self._trials.update(changed)
         self._revision, self._looked_at = status.revision, now
         self._surprising -= {trial.id for trial in changed}
@@ -50,7 +52,7 @@ class Mirror:
         suspects = frozenset({*status.suspects, *self._surprising})
         return Subject(
             title=study.name,
-            variables=[_variable(name, fields) for name, fields in schema.variables.items()],
+            variables=variables,
             outputs=[Quantity(name, schema.units[name]) for name in schema.outputs],
             results=[_result(overview, schema) for overview in overviews],
             trials=self._trials,
@@ -68,7 +70,10 @@ class Mirror:
             yield trial if trial.suspect == is_suspect else dataclasses.replace(trial, suspect=is_suspect)
 
 
-def _variable(name: str, fields: dict[str, Any]) -> Quantity:
+def _variable(name: str, schema: Schema) -> Quantity:
+    if name in schema.levels:
+        return Quantity(name, levels=schema.levels[name])
+    fields = schema.variables[name]
     allowed = sorted(fields["values"] or [fields["low"], fields["high"]])
     return Quantity(name, fields["unit"], allowed, bool(fields["values"]), fields["scale"] == "log")
 
@@ -78,15 +83,16 @@ def _result(overview: results.Overview, schema: Schema) -> Result:
     status = overview.status.outputs[name]
     bounds = schema.definition["outputs"][name]
     wanted = Specification(low=bounds["low"], high=bounds["high"])
-    models, front = ([_model(model, wanted) for model in group] for group in (overview.models, overview.front))
+    fitted = [model for model in overview.models if math.isfinite(model.description_length)]
+    models, front = ([_model(model, wanted) for model in group] for group in (fitted, overview.front))
     output, suspects = Quantity(name, schema.units[name]), frozenset(status.suspects)
-    return Result(output, status.verdict, status.message, models, front, suspects, overview.progress)
+    return Result(output, status.verdict, status.message, models, front, suspects, overview.models, overview.progress)
 
 
 def _model(sent: results.Model, wanted: Specification) -> Model:
     """A model that can predict here, which spares the daemon's workers."""
     return Model(
-        formula=Formula(bytes(sent.program.codes), tuple(sent.program.values)),
+        formula=formula_of(sent.program),
         description_length=sent.description_length,
         noise=msgspec.convert({"additive": sent.additive_noise, "relative": sent.relative_noise} | sent.noise, Noise),
         covariance=tuple(map(tuple, sent.covariance)),

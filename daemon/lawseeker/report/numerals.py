@@ -4,6 +4,7 @@ import math
 from datetime import datetime
 
 from lawseeker_client.cli import terminal
+from lawseeker_client.results import Parameter
 
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _PLAIN_POWERS = range(-4, 6)
@@ -11,7 +12,9 @@ _FLOAT_DIGITS = 15
 _MOST_DECIMALS = 9  # beyond them, an error is all leading zeros
 
 
-def number(value: float, digits: int = terminal.DIGITS) -> str:
+def number(value: float | str, digits: int = terminal.DIGITS) -> str:
+    if isinstance(value, str):  # a level
+        return value
     if not math.isfinite(value):
         return "–"
     mantissa, _, exponent = terminal.number(value + 0.0, digits).partition("e")
@@ -32,6 +35,14 @@ def with_error(value: float, error: float) -> str:
     decimals = power - magnitude(error) + 1
     pair = signed(f"{value / 10.0**power:.{decimals}f} ± {error / 10.0**power:.{decimals}f}")
     return f"({pair})×{power_of_ten(power)}" if power else pair
+
+
+def interval(parameter: Parameter) -> str:
+    ends = (
+        number(end, parameter.digits) if math.isfinite(end) else signed(f"{end}").replace("inf", "∞")
+        for end in (parameter.low, parameter.high)
+    )
+    return " to ".join(ends)
 
 
 def moment(seconds: float) -> str:

@@ -41,6 +41,7 @@ _templates = jinja2.Environment(
 _templates.filters.update(
     number=numerals.number,
     with_error=numerals.with_error,
+    interval=numerals.interval,
     percent=percent,
     r_squared=partial(r_squared, write=numerals.number),
     moment=numerals.moment,

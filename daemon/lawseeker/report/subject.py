@@ -3,27 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from lawseeker.fitting.model import Model
+from lawseeker.report.quantity import Quantity
 from lawseeker.report.trials import Trials
-from lawseeker_client.files.headers import join_header
+from lawseeker_client import results
 from lawseeker_client.files.writer import Rows
 from lawseeker_client.results import Milestone, Point, Status, Trial, VerdictState
-
-
-class Quantity(NamedTuple):
-    """A variable or an output."""
-
-    name: str
-    unit: str | None = None
-    allowed: Sequence[float] = ()  # a study's variable has two bounds, or a list of values
-    is_listed: bool = False  # it takes no value between those
-    log: bool | None = None  # None leaves the scale of its axis to the data
-
-    @property
-    def header(self) -> str:
-        return join_header(self.name, self.unit)
 
 
 @dataclass(frozen=True)
@@ -36,6 +23,7 @@ class Result:
     models: Sequence[Model]
     front: Sequence[Model]
     suspects: frozenset[int]  # ids of trials
+    described: Sequence[results.Model]  # each of `models`, and then any guess that could not be fitted
     progress: Sequence[Milestone] = ()
 
 
@@ -55,6 +43,10 @@ class Subject:
     @property
     def names(self) -> list[str]:
         return [variable.name for variable in self.variables]
+
+    @property
+    def groups(self) -> list[int]:
+        return [column for column, variable in enumerate(self.variables) if variable.levels]
 
     @cached_property
     def by_state(self) -> dict[str, list[Trial]]:

@@ -5,14 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from lawseeker.formula.arrays import Floats, Ints
+from lawseeker.report.quantity import Quantity
 from lawseeker_client.results import Trial
 
 
 class Trials:
     """In order of id. A number that a trial lacks is NaN."""
 
-    def __init__(self, variables: Sequence[str], outputs: Sequence[str]) -> None:
-        self._variables, self._outputs = list(variables), list(outputs)
+    def __init__(self, variables: Sequence[Quantity], outputs: Sequence[str]) -> None:
+        self.variables, self._outputs = list(variables), list(outputs)
         self._rows: dict[int, int] = {}
         self._numbers = np.empty((0, len(variables) + 2 * len(outputs) + 2))
         self.all: list[Trial] = []
@@ -37,17 +38,17 @@ class Trials:
 
     @property
     def inputs(self) -> Floats:
-        return self._numbers[:, : len(self._variables)]
+        return self._numbers[:, : len(self.variables)]
 
     def labels(self, output: str) -> Floats:
-        return self._numbers[:, len(self._variables) + self._outputs.index(output)]
+        return self._numbers[:, len(self.variables) + self._outputs.index(output)]
 
     def sigmas(self, output: str) -> Floats:
-        return self._numbers[:, len(self._variables) + len(self._outputs) + self._outputs.index(output)]
+        return self._numbers[:, len(self.variables) + len(self._outputs) + self._outputs.index(output)]
 
     def _cells(self, trial: Trial) -> list[float | None]:
         return [
-            *map(trial.point.get, self._variables),
+            *(variable.numbered(trial.point.get(variable.name)) for variable in self.variables),
             *map(trial.values.get, self._outputs),
             *map(trial.sigmas.get, self._outputs),
             trial.told_at,

@@ -28,7 +28,7 @@ def likeliest_sharing(contest: Contest) -> Sharing | None:
     if contest.is_won or not (sharings := list(possible_sharings(recent))):
         return None
     front = [formula_at(contest.archive, slot) for slot in front_slots(contest.archive, _FORMULAS_TRIED)]
-    formulas = contest.outward([contest.leader.formula, *front])
+    formulas = contest.outward([contest.leader.formula, *(front if contest.settings.proposers else ())])
     lengths: dict[Sharing | None, float] = {}
     for sharing in (None, *sharings):
         assessor = Assessor(
@@ -47,7 +47,7 @@ def least_squares_rivals(contest: Contest) -> list[Model]:
 
     The kind of noise is a guess too, and the formulas just behind the leader are mostly its own variations.
     """
-    if contest.is_won or len(contest.data) < _LEAST_ROWS:
+    if contest.is_won or len(contest.data) < _LEAST_ROWS or contest.data.levels or not contest.settings.proposers:
         return []
     plain, noise = contest, contest.leader.noise
     if noise.relative and not noise.sigma_ratio and "edits" in contest.settings.proposers:

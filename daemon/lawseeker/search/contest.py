@@ -15,8 +15,9 @@ from lawseeker.fitting.snapping import Tidier
 from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Ints
 from lawseeker.formula.formula import Formula
+from lawseeker.formula.parameters import Source
 from lawseeker.formula.tree import constant, number
-from lawseeker.search.archive import admit, formula_at, new_archive, ranked_slots
+from lawseeker.search.archive import admit, evict, formula_at, new_archive, ranked_slots
 from lawseeker.search.settings import Settings
 
 MOST_ROWS = 400  # a search on more would only try fewer formulas
@@ -44,10 +45,11 @@ class Contest:
         self.fit_steps = THOROUGH_STEPS if settings.tuning in ("both", "levenberg") else 0
         self.assessor = self.assessor_of(rows, known, self.fit_steps, is_plain)
         self.archive = new_archive()
-        self.parametrised: dict[Formula, Model] = {}  # the archive holds no ties or bounds, so the best fits stay here
+        self.named: dict[Source, Model] = {}  # the archive holds no ties or bounds, so the best fits stay here
         self._permits = settings.permitting
         self._offered: set[Formula] = set()
         self._tidied: dict[tuple[bytes, float], Model | None] = {}
+        self._against_trends: set[tuple[bytes, float]] = set()
         self._tidier = Tidier(self.assessor, self._permits, self.origins)
         self.leader = self.mean = self._mean()
         self.offer([self.mean.formula])
@@ -85,15 +87,30 @@ class Contest:
             if formula in self._offered or not self._permits(formula):
                 continue
             self._offered.add(formula)
-            if not formula.parameters:
+            if formula.source:
+                self.enter(self.assessor.assess(formula))
+            else:
                 admit(self.archive, *self.assessor.fit(formula))
-            elif model := self.assessor.assess(formula):
-                kept = self.parametrised.get(formula.form, model)
-                self.parametrised[formula.form] = min(kept, model, key=lambda each: each.description_length)
-                self.leader = min(self.leader, model, key=lambda each: each.description_length)
+
+    def enter(self, model: Model | None) -> None:
+        """Keep the fit of a named formula if it is the best of its source."""
+        if not (model and (source := model.formula.source)):
+            return
+        if (kept := self.best_of(source)) is None or model.description_length < kept.description_length:
+            self.named[source._replace(cost=0.0)] = model
+            if self.leader is self.mean and not self.settings.proposers:
+                self.leader = model
+            if model.description_length < self.leader.description_length and self._keeps_trends(model):
+                self.leader = model
+
+    def best_of(self, source: Source | None) -> Model | None:
+        return self.named.get(source._replace(cost=0.0)) if source else None
+
+    def ranked_named(self) -> list[Model]:
+        return sorted(self.named.values(), key=lambda model: model.description_length)
 
     def update_leader(self) -> None:
-        for slot in ranked_slots(self.archive)[:_CONTENDERS]:
+        for slot in ranked_slots(self.archive)[: _CONTENDERS * bool(self.settings.proposers)]:
             if self.archive.lengths[slot] < self.leader.description_length + _TIDYING_GAIN:
                 self.model_at(slot)
 
@@ -103,14 +120,26 @@ class Contest:
         if (key := _identity(formula, length)) not in self._tidied:
             respell = length < self.leader.description_length + _WORTH_RESPELLING
             model = self._tidied[key] = self._tidier.tidy(formula, respell)
-            if model:
+            if model and not self._keeps_trends(model):
+                self._against_trends.add(key)
+            elif model:
                 self._tidied[_identity(model.formula, model.description_length)] = model
                 self.offer([model.formula])
                 self.leader = min(self.leader, model, key=lambda each: each.description_length)
+        if key in self._against_trends:
+            evict(self.archive, [slot])
+            return None
         return self._tidied[key]
 
     def formulas(self, count: int) -> list[Formula]:
         return [formula_at(self.archive, slot) for slot in ranked_slots(self.archive)[:count]]
+
+    def _keeps_trends(self, model: Model) -> bool:
+        """An exact formula overrules the user's word."""
+        wanted = self.whole.specification
+        if not wanted.trends or model.exact or not (formula := self.origins.outward(model.formula)):
+            return True
+        return not wanted.broken_trends(formula.evaluate, self.whole.scope.points)
 
     def _mean(self) -> Model:
         """The best constant. Near the ends of the floating-point range, only a fixed number can be scored."""

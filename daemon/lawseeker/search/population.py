@@ -47,11 +47,20 @@ class Population:
     approximations: tuple[Descent, ...] = ()
     progress: tuple[Progress, ...] = ()  # since the space or the specification last changed
     task: int = 0  # a digest of those two
+    guesses: tuple[Model, ...] = ()  # each of the user's, wherever it ranks
+    only_guesses: bool = False
 
     @property
     def laws(self) -> tuple[Model, ...]:
         """The leader of the search for a law, and its rivals."""
         return self.displaced or self.models
+
+    @property
+    def listed(self) -> tuple[Model, ...]:
+        """The leader, its rivals and then the other guesses."""
+        shown = {model.guess for model in self.models}
+        share = 0.0 if self.displaced else 1.0
+        return *self.models, *(replace(e, support=share * e.support) for e in self.guesses if e.guess not in shown)
 
     def to_bytes(self) -> bytes:
         return zlib.compress(msgspec.msgpack.encode(self), level=1)

@@ -1,7 +1,6 @@
 """The proposers of a contest, taking turns. A turn is one step: a fixed amount of work, some tens of milliseconds."""
 
 import itertools
-from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
@@ -13,14 +12,11 @@ from lawseeker.search.contest import Contest
 from lawseeker.search.edits.proposer import Edits
 from lawseeker.search.evolution.runs import Evolution
 from lawseeker.search.matching.proposer import Matching
-from lawseeker.search.reduction import reduce_problem
 from lawseeker.search.settings import Proposer as Name
 
 _TURNS: tuple[Name, ...] = (*("matching", "edits") * 5, "evolution")
 _NOISY_TURNS: tuple[Name, ...] = (*("edits", "matching", "edits", "edits") * 3, "evolution")
 _EVOLUTION_SEEDS = 30
-_SCALING_BITS = (0.0, 6.0, np.inf)  # rounds differ in how keen they are to scale variables away
-_HANDED_UP = 2
 
 
 class Proposer(Protocol):
@@ -70,33 +66,3 @@ class Proposers:
         errors = contest.leader.noise.deviation(data.labels).clip(min=1e-300)
         problem = new_problem(data.inputs, data.labels, 1 / (errors / errors.max()).clip(min=1e-6))
         return Evolution(problem, contest.formulas(_EVOLUTION_SEEDS), contest.settings, self._rng)
-
-
-class Search:
-    """The proposers of the whole problem and, where probes have shown a smaller one, mostly of that."""
-
-    def __init__(self, contest: Contest, rng: np.random.Generator, depth: int, is_noisy: bool) -> None:
-        self._contest = contest
-        self.whole = Proposers(contest, rng, depth, is_noisy)
-        settings = contest.settings
-        self._reduction = (
-            reduce_problem(contest.sample, rng.choice(_SCALING_BITS)) if "matching" in settings.proposers else None
-        )
-        if self._reduction:
-            self._part = Contest(self._reduction.data, replace(settings, guesses=(), groups=()))
-            self._part_proposers = Proposers(self._part, rng)
-        self.steps = 0
-
-    @property
-    def candidates(self) -> int:
-        return self.whole.candidates + (self._part_proposers.candidates if self._reduction else 0)
-
-    def step(self) -> None:
-        self.steps += 1
-        if not self._reduction or self.steps % 4 == 0:
-            self.whole.step()
-            return
-        self._part_proposers.step()
-        best = self._part.outward([self._part.leader.formula, *self._part.formulas(_HANDED_UP)])
-        self._contest.offer(self._reduction.expand(best))
-        self._contest.update_leader()

@@ -1,19 +1,24 @@
 """What a contest reports: its leader with really different rivals, and the trade-off between error and size."""
 
 import dataclasses
+import functools
 import math
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
 from lawseeker.fitting.assessment import agreement
 from lawseeker.fitting.data import Data
 from lawseeker.fitting.digits import with_digits
+from lawseeker.fitting.estimates import profiled
 from lawseeker.fitting.model import Model
 from lawseeker.fitting.observation import arithmetic_error
 from lawseeker.formula.arrays import Flags
 from lawseeker.search.archive import formula_at, front_slots, ranked_slots
 from lawseeker.search.contest import Contest
+from lawseeker.search.named.comparison import judged, undefined
+from lawseeker.search.named.templates import blank
 
 MOST_RIVALS = 12
 _CANDIDATES = 12
@@ -21,40 +26,78 @@ _FRONT_SIZE = 12
 _PROBES = 200
 _INDISTINCT = 0.2  # of the noise: formulas that are nowhere further apart are one rival
 _REFIT_STEPS = 4
+_MOST_PROFILED = 3e6  # labels times the cube of the constants: beyond this their errors give the intervals
 _REFITTED_VALUES = 600_000  # models times rows, so that a huge table gets fewer rivals and not a longer wait
 
 
-def report(contest: Contest, assured: list[Model]) -> tuple[tuple[Model, ...], tuple[Model, ...]]:
-    """The rivals and the front, in the real variables, and fitted to all labels even if the contest ran on a sample.
+class Report(NamedTuple):
+    models: tuple[Model, ...]
+    front: tuple[Model, ...]
+    guesses: tuple[Model, ...]
+
+
+def report(contest: Contest, assured: list[Model]) -> Report:
+    """In the real variables, and fitted to all labels even if the contest ran on a sample.
 
     The `assured` models are listed wherever they rank.
     """
-    archive, data = contest.archive, contest.whole
-    front = [contest.assessor.assess(formula_at(archive, slot), 0) for slot in front_slots(archive, _FRONT_SIZE)]
-    tidied = [contest.model_at(slot) for slot in ranked_slots(archive)[: _CANDIDATES // (1 + contest.is_won)]]
-    closest = _distinct([contest.leader, *contest.parametrised.values(), *filter(None, tidied)], contest.data)
-    rivals = _distinct([*closest[: MOST_RIVALS - len(assured)], *assured], contest.data)
-    spare = [model for model in closest if model not in rivals][: MOST_RIVALS - len(rivals)]
-    rivals = _distinct([*rivals, *spare], contest.data)
+    data, assessor = contest.whole, contest.assessor
+    rivals, front = _contenders(contest, assured)
+    guesses = [contest.best_of(guess.source) for guess in contest.settings.guesses]
     if len(contest.data) < len(data):
         assessor = contest.assessor_of(slice(None), contest.leader.noise, min(_REFIT_STEPS, contest.fit_steps))
         count = max(2, _REFITTED_VALUES // len(data))
         chosen = (*rivals[:count], *front[:: math.ceil(len(front) / count) or 1])
-        front = [assessor.assess(model.formula) for model in chosen if model]
+        guesses = [each and assessor.assess(each.formula, contest.fit_steps) for each in guesses]
+        front = [*(assessor.assess(each.formula) for each in chosen if each and not each.guess), *guesses]
         if not any(front):  # each is undefined on some row outside the sample
             front = [assessor.assess(contest.mean.formula)]
         rivals = _distinct(filter(None, front), assessor.data)
     rivals = contest.outward_models(rivals) or [contest.mean]
-    if data.specification.bounds != (-np.inf, np.inf) and not rivals[0].exact:
-        points = data.scope.points
-        rivals = [each for each in rivals if not each.leaves(data.specification, points).any()] or rivals
-    rivals = _with_support(rivals)
-    trusted = rivals[0].trusted(len(data))
-    rivals, others = (
-        [_finished(model, data, trusted) for model in models]
-        for models in (rivals, contest.outward_models(filter(None, front)))
+    if not rivals[0].exact:
+        rivals = [each for each in rivals if _can_be(each, data)] or rivals
+    leader, trusted = rivals[0], rivals[0].trusted(len(data))
+    total = sum(math.exp(leader.description_length - model.description_length) for model in rivals)
+
+    @functools.cache
+    def finished(model: Model) -> Model:
+        support = math.exp(min(leader.description_length - model.description_length, 0)) / total
+        is_believed = model in rivals or (model.guess and _can_be(model, data))
+        is_profiled = model.formula.source and (model.guess or model == leader)
+        if is_profiled and len(data) * model.formula.free_constants**3 <= _MOST_PROFILED:
+            model = dataclasses.replace(model, intervals=profiled(model, assessor))
+        model = judged(model, leader, data) if model.guess else model
+        return dataclasses.replace(_finished(model, data, trusted), support=support if is_believed else 0.0)
+
+    pairs = zip(contest.settings.guesses, guesses, strict=True)
+    listed = [finished(fit) if fit else undefined(blank(guess, contest), leader, data) for guess, fit in pairs]
+    others = contest.outward_models(filter(None, front))
+    return Report(
+        tuple(map(finished, rivals)),
+        _undominated(list(map(finished, (*rivals, *others)))),
+        tuple(sorted(listed, key=lambda model: model.description_length)),
     )
-    return tuple(rivals), _undominated([*rivals, *others])
+
+
+def _contenders(contest: Contest, assured: list[Model]) -> tuple[list[Model], list[Model | None]]:
+    """The rivals and the front."""
+    archive, named = contest.archive, contest.ranked_named()
+    if not contest.settings.proposers:
+        return _distinct(named, contest.data), []
+    front = [contest.assessor.assess(formula_at(archive, slot), 0) for slot in front_slots(archive, _FRONT_SIZE)]
+    tidied = [contest.model_at(slot) for slot in ranked_slots(archive)[: _CANDIDATES // (1 + contest.is_won)]]
+    closest = _distinct([contest.leader, *named, *filter(None, tidied)], contest.data)
+    rivals = _distinct([*closest[: MOST_RIVALS - len(assured)], *assured], contest.data)
+    spare = [model for model in closest if model not in rivals][: MOST_RIVALS - len(rivals)]
+    return _distinct([*rivals, *spare], contest.data), front
+
+
+def _can_be(model: Model, data: Data) -> bool:
+    """Whether it keeps to what the user said of the output."""
+    wanted = data.specification
+    if wanted.bounds != (-np.inf, np.inf) and model.leaves(wanted, data.scope.points).any():
+        return False
+    return not (wanted.trends and wanted.broken_trends(model.predict, data.scope.points))
 
 
 def _finished(model: Model, data: Data, trusted: Flags) -> Model:
@@ -72,21 +115,15 @@ def _distinct(models: Iterable[Model], data: Data) -> list[Model]:
         for model in sorted(models, key=lambda model: model.description_length):
             values = model.predict(points)
             is_refit = any(model.formula.form == other.formula.form for other, _, _ in kept)
-            if not is_refit and all((np.abs(values - other) > gap).any() for _, other, gap in kept):
+            is_apart = all((np.abs(values - other) > gap).any() for _, other, gap in kept)
+            if not is_refit and (is_apart or model.guess):
                 kept.append((model, values, _INDISTINCT * model.noise.deviation(values) + slack * np.abs(values)))
     return [model for model, _, _ in kept[:MOST_RIVALS]]
 
 
-def _with_support(rivals: list[Model]) -> list[Model]:
-    beliefs = [math.exp(rivals[0].description_length - model.description_length) for model in rivals]
-    return [
-        dataclasses.replace(model, support=belief / sum(beliefs)) for model, belief in zip(rivals, beliefs, strict=True)
-    ]
-
-
 def _undominated(models: list[Model]) -> tuple[Model, ...]:
     front: list[Model] = []
-    for model in sorted(models, key=lambda model: (model.formula.size, model.rmse)):
+    for model in sorted(models, key=lambda model: (model.size, model.rmse)):
         if not front or model.rmse < front[-1].rmse:
             front.append(model)
     return tuple(front)

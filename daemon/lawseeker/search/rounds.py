@@ -12,20 +12,21 @@ import numpy as np
 from lawseeker.fitting.data import LEAST_LABELS, Data
 from lawseeker.fitting.repeats import repeatability
 from lawseeker.fitting.specification import Specification
-from lawseeker.formula import operators as op
+from lawseeker.formula.catalogue import Guess
 from lawseeker.formula.formula import Formula
+from lawseeker.formula.guesses import Vocabulary, standard_models
+from lawseeker.formula.levels import constants_of
 from lawseeker.formula.rewriting import simplified
-from lawseeker.formula.tree import apply, constant
 from lawseeker.search.alternatives import least_squares_rivals, likeliest_sharing
 from lawseeker.search.approximation.rounds import approximated, is_called_for
 from lawseeker.search.archive import formula_at, front_slots
 from lawseeker.search.contest import Contest
 from lawseeker.search.population import Population
-from lawseeker.search.proposers import Search
 from lawseeker.search.rivals import report
 from lawseeker.search.settings import Budget, Settings
+from lawseeker.search.turns import Search
 
-_RETAINED = 250
+_RETAINED, _RETAINED_NAMED = 250, 8
 _IMPROVEMENT = 1.0  # nats
 _SHORT = 13  # nodes: an exact formula gets one step for each node beyond this to find a shorter spelling
 _IDLE_PATIENCE = 10  # times as many while nobody waits
@@ -76,21 +77,24 @@ def search(
             steps, stale = steps + 1, 0 if contest.leader.description_length < before - _IMPROVEMENT else stale + 1
             is_calm = is_noisy and not is_idle and stale >= _PATIENCE_WITH_NOISE and steps >= _LEAST_STEPS_WITH_NOISE
             is_late = time.monotonic() > deadline - kept_back or should_stop()
-            is_over = is_calm or is_late or steps >= (budget.steps or math.inf)
+            is_over = is_calm or is_late or run.is_exhausted or steps >= (budget.steps or math.inf)
             if (is_over or steps in _REVIEWS) and (reviewed := _reviewed(contest)):
                 contest, candidates = reviewed, candidates + run.candidates
-                run = Search(contest, rng, run.whole.depth, is_noisy)
+                run = Search(contest, rng, run.depth, is_noisy)
+        run.finish()
         settled = _is_finished(contest, stale / _IDLE_PATIENCE) or (is_noisy and stale >= _SETTLED_WITH_NOISE)
+        settled = settled or run.is_exhausted
         seen = np.isin(data.point_keys, np.frombuffer(previous.point_keys, np.int32)).mean()
         found = Population(
-            *report(contest, least_squares_rivals(contest)),
-            formulas=tuple(contest.outward(contest.formulas(_RETAINED))),
+            **report(contest, least_squares_rivals(contest))._asdict(),
+            only_guesses=not settings.proposers,
+            formulas=tuple(contest.outward(_retained(contest))),
             candidates=candidates + run.candidates,
             settled=settled,
             forecasts=previous.forecasts_with(data),
             point_keys=data.point_keys.astype(np.int32).tobytes(),
             digest=data.digest,
-            depth=run.whole.depth,
+            depth=run.depth,
             stale_steps=stale,
             effort=float(seen * previous.effort + steps),
         )
@@ -107,12 +111,10 @@ def merge(data: Data, populations: Sequence[Population], settings: Settings) -> 
         return populations[0]
     with np.errstate(all="ignore"):
         contest = _resumed(data, populations, settings)
-        models, front = report(contest, least_squares_rivals(contest))
         merged = dataclasses.replace(
             populations[0],
-            models=models,
-            front=front,
-            formulas=tuple(contest.outward(contest.formulas(_RETAINED))),
+            **report(contest, least_squares_rivals(contest))._asdict(),
+            formulas=tuple(contest.outward(_retained(contest))),
             settled=any(each.settled for each in populations),
             depth=max(each.depth for each in populations),
             stale_steps=min(each.stale_steps for each in populations),
@@ -130,9 +132,12 @@ def warm_up() -> None:
     """Load every kernel. The first time on a machine, that compiles them."""
     inputs, labels = np.split(np.random.default_rng(0).uniform(1, 2, (6, 3)), [2], axis=1)
     data = Data.of(inputs, labels[:, 0])
-    for proposer in Settings().proposers:
-        search(data, None, Settings(proposers=(proposer,)), Budget(steps=1), seed=0)
-    search(dataclasses.replace(data, specification=Specification(0.01)), None, Settings(), Budget(steps=1), seed=0)
+    plain, guess = Settings(catalogue=False), Vocabulary("ab").guess(Guess("k*unknown(a)"))
+    for proposer in plain.proposers:
+        search(data, None, dataclasses.replace(plain, proposers=(proposer,)), Budget(steps=1), seed=0)
+    search(data, None, Settings(proposers=(), guesses=(guess,)), Budget(steps=1), seed=0)
+    search(dataclasses.replace(data, specification=Specification(0.01)), None, plain, Budget(steps=1), seed=0)
+    standard_models()
 
 
 def _is_finished(contest: Contest, stale_steps: float) -> bool:
@@ -159,7 +164,8 @@ def _with_approximations(
     if not is_called_for(contest.whole, found.models[0], contest.settings):
         return found
     slots = front_slots(contest.archive, _STARTS)
-    starts = [model.formula for model in found.models[:_LEADING_STARTS] if not model.formula.parameters]
+    leading = (model.formula for model in found.models[:_LEADING_STARTS])
+    starts = [simplified(formula.anonymous) if formula.source else formula for formula in leading]
     starts += map(simplified, contest.outward(formula_at(contest.archive, slot) for slot in slots))
     kept = tuple(descent for each in earlier for descent in each.approximations)
     found = dataclasses.replace(found, approximations=kept)
@@ -170,11 +176,13 @@ def _resumed(data: Data, populations: Sequence[Population], settings: Settings) 
     leaders = [model for each in populations for model in each.laws]
     noise = leaders[0].noise if leaders else None
     contest = Contest(data, settings, noise, noise.shared.sharing if noise and noise.shared else None)
-    contest.offer(contest.origins.inward(model.formula) for model in leaders)
-    contest.offer(form for guess in settings.guesses for form in _starts(guess, contest))
+    retained = [formula for each in populations for formula in each.formulas]
+    named = [formula for formula in retained if formula.source and _still_stands(formula, data, settings)]
+    anonymous = [model.formula for model in leaders if not model.formula.source] if settings.proposers else []
+    contest.offer(map(contest.origins.inward, (*anonymous, *named)))
     contest.update_leader()
-    if not contest.is_won:
-        contest.offer(contest.origins.inward(formula) for each in populations for formula in each.formulas)
+    if settings.proposers and not contest.is_won:
+        contest.offer(contest.origins.inward(formula) for formula in retained if not formula.source)
         contest.update_leader()
     return (_reviewed(contest) if leaders else None) or contest
 
@@ -185,19 +193,22 @@ def _reviewed(contest: Contest) -> Contest | None:
     if contest.is_won or (sharing == contest.sharing and given.all() == given.any()):
         return None
     fresh = Contest(contest.whole, contest.settings, contest.leader.noise, sharing)
-    fresh.offer([contest.leader.formula, *(model.formula for model in contest.parametrised.values())])
-    fresh.offer(contest.formulas(_RETAINED))
+    fresh.offer([contest.leader.formula, *_retained(contest)])
     fresh.update_leader()
     return fresh
 
 
-def _starts(guess: Formula, contest: Contest) -> list[Formula]:
-    """A guess as given, with a free scale, and with its constants drawn on the scales of the data."""
-    rng = np.random.default_rng(contest.data.digest)
-    sizes = np.abs(np.r_[1.0, contest.data.inputs.flat, contest.data.labels])
-    sizes, shape = sizes[sizes > 0], (60 * bool(guess.constants), len(guess.constants))
-    draws = rng.choice(sizes, shape) ** rng.choice([-1, 0, 1], shape) * rng.lognormal(0, 1, shape)
-    starts = [guess, *map(guess.with_constants, draws * rng.choice([1, 1, 1, -1], shape))]
-    if guess.size + 2 <= op.MAX_LENGTH and not guess.parameters:
-        starts.append(simplified(Formula.from_tree(apply(op.MULTIPLY, constant(1), guess.tree))))
-    return starts
+def _retained(contest: Contest) -> list[Formula]:
+    ranked = enumerate(contest.ranked_named())
+    return [*(e.formula for rank, e in ranked if rank < _RETAINED_NAMED or e.guess), *contest.formulas(_RETAINED)]
+
+
+def _still_stands(formula: Formula, data: Data, settings: Settings) -> bool:
+    """Whether its guess or standard model is still defined as it was, and its groups have the same levels."""
+    defined = [*settings.guesses]
+    if settings.proposers:
+        defined += [*settings.standards, *(standard_models() if settings.catalogue else ())]
+    kinds = ("guess", "correction", "standard", "search") if settings.proposers else ("guess",)
+    digests = {0, *(each.source.digest for each in defined if each.source)}
+    has_levels = all(e.column is None or data.levels.get(e.column) == e.levels for e in constants_of(formula).values())
+    return bool(formula.source and formula.source.kind in kinds and formula.source.digest in digests and has_levels)

@@ -7,7 +7,6 @@ from typing import Self, get_args
 from lawseeker.fitting.priors import Priors
 from lawseeker.formula import operators as op
 from lawseeker.formula.formula import Formula
-from lawseeker.formula.parameters import MAX_CONSTANTS
 from lawseeker.formula.tree import Node
 from lawseeker.search.options import Inheritance, Proposer, Tuning
 
@@ -20,15 +19,18 @@ class Settings:
     proposers: tuple[Proposer, ...] = get_args(Proposer)
     tuning: Tuning = "both"
     inheritance: Inheritance = "lamarck"
-    guesses: tuple[Formula, ...] = ()  # the user's own, which compete on the same score
+    guesses: tuple[Formula, ...] = ()  # from `Vocabulary.guess`; they compete on the same score
     groups: tuple[Formula, ...] = ()  # dimensionless products of the variables, offered as atoms
     priors: Priors = _PRIORS
+    catalogue: bool = True  # whether the standard models compete
+    standards: tuple[Formula, ...] = ()  # the user's additions to those, which compete either way
 
     def __post_init__(self) -> None:
-        if not self.proposers:
-            raise ValueError("a search needs at least one proposer")
-        if any(len(guess.constants) > MAX_CONSTANTS for guess in self.guesses):
-            raise ValueError(f"a guess has at most {MAX_CONSTANTS} constants to fit")
+        if not (self.proposers or self.guesses):
+            raise ValueError("with no proposers only the guesses are fitted, and there is none: give one")
+        names = [guess.source.name for guess in self.guesses if guess.source]
+        if len(names) < len(self.guesses) or len(set(names)) < len(names):
+            raise ValueError(f"each guess needs a name or a formula of its own, and they are: {', '.join(names)}")
         _check_choices("proposer", self.proposers, get_args(Proposer))
         _check_choices("tuning", [self.tuning], get_args(Tuning))
         _check_choices("inheritance", [self.inheritance], get_args(Inheritance))
@@ -37,6 +39,11 @@ class Settings:
         """Without the functions that variables of these names hide, such as `abs`."""
         hidden = {op.FUNCTIONS.get(name) for name in names}
         return replace(self, operators=tuple(code for code in self.operators if code not in hidden) or (op.MULTIPLY,))
+
+    def for_a_part(self, *, with_standards: bool = False) -> Self:
+        """For a smaller problem, which has other variables."""
+        part = replace(self, guesses=(), groups=(), proposers=self.proposers or get_args(Proposer))
+        return part if with_standards else replace(part, catalogue=False, standards=())
 
     @property
     def permitting(self) -> Callable[[Formula], bool]:
@@ -49,8 +56,8 @@ class Settings:
         Sums and products are always there, since every formula is scaled and shifted to fit. A whole power is a
         product, and a reciprocal a division.
         """
-        allowed = {op.CONSTANT, op.NUMBER, op.ADD, op.SUBTRACT, op.MULTIPLY, op.SQUARE, *self.operators}
-        allowed.update(code for guess in self.guesses for code in guess.codes)
+        allowed = {op.CONSTANT, op.NUMBER, op.ADD, op.SUBTRACT, op.MULTIPLY, op.SQUARE, op.EQUALS, *self.operators}
+        allowed.update(code for guess in (*self.guesses, *self.standards) for code in guess.codes)
         if allowed & {op.DIVIDE, op.RECIPROCAL}:
             allowed |= {op.DIVIDE, op.RECIPROCAL}
         return all(

@@ -4,7 +4,7 @@ import contextlib
 import math
 import re
 import reprlib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Annotated, Any
 
 import msgspec
@@ -12,11 +12,13 @@ from msgspec import Meta
 
 from lawseeker_client.errors import BadRequest, LimitExceeded
 from lawseeker_client.protocol import MAX_VARIABLES
+from lawseeker_client.results import Point
 
 # Every container that a request can hold has a greatest length, which msgspec checks before it allocates.
 Cell = float | str | bool | None  # wider than a number, so that the complaint can name the key and the value
 Cells = Annotated[dict[str, Cell], Meta(max_length=MAX_VARIABLES)]
 Name = Annotated[str, Meta(min_length=1, max_length=200)]
+Levels = Mapping[str, Sequence[str]]  # of each variable: none unless it is a group
 
 _IN_WORDS = {
     "`bool | float | str | null`": "a number",
@@ -67,12 +69,26 @@ def check_known(given: Collection[str], known: Collection[str], kind: str) -> No
             raise BadRequest(f"{reprlib.repr(name)} is not one of the {kind} ({', '.join(known)})")
 
 
-def some_inputs(cells: Mapping[str, Cell], variables: Collection[str]) -> dict[str, float]:
-    check_known(cells, variables, "variables")
-    return {name: finite(cell, name) for name, cell in cells.items()}
+def some_inputs(cells: Mapping[str, Cell], levels: Levels) -> Point:
+    check_known(cells, levels, "variables")
+    return {
+        name: _level(cell, name, levels[name]) if levels[name] else finite(cell, name) for name, cell in cells.items()
+    }
 
 
-def all_inputs(cells: Mapping[str, Cell], variables: Collection[str]) -> dict[str, float]:
+def _level(cell: Cell, name: str, known: Sequence[str]) -> str:
+    """A level that is named by digits may come as a number."""
+    level = repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+    check_known([level], known, f"levels of {name}")
+    return level
+
+
+def numbered(point: Point, levels: Levels) -> dict[str, float]:
+    """With the number of each level in place of its name, as the engine has it."""
+    return {name: levels[name].index(cell) if isinstance(cell, str) else cell for name, cell in point.items()}
+
+
+def all_inputs(cells: Mapping[str, Cell], variables: Levels) -> Point:
     """A whole point, in the order of the variables."""
     point = some_inputs(cells, variables)
     if len(point) < len(variables):

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 
+from lawseeker.study.upgrades import untied
 from lawseeker_client.errors import StorageFailed
 
 FILE_NAME = "lawseeker.sqlite"
@@ -39,6 +40,7 @@ def connect(path: Path) -> sqlite3.Connection:
         scripts = ["schema.sql"] if is_new else [f"upgrade_to_{step + 1}.sql" for step in range(found, FORMAT)]
         if scripts:
             changes = "".join(resources.files("lawseeker.study").joinpath(name).read_text() for name in scripts)
+            connection.create_function("untied", 1, untied)
             marks = f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {FORMAT};"
             connection.executescript(f"BEGIN; {changes} {marks} COMMIT;")
         on_failure.pop_all()

@@ -6,18 +6,21 @@ from typing import Annotated, Any, Literal, get_args
 import msgspec
 from msgspec import Meta
 
+from lawseeker.fitting.options import NoiseKind
+from lawseeker.formula.catalogue import Guess, Text, as_list
 from lawseeker.formula.names import check_names
 from lawseeker.formula.operators import OPERATORS
 from lawseeker.search.options import Inheritance, Proposer, Tuning
 from lawseeker.study.checking import Name, Strict, check_known, decoding
 from lawseeker.study.limits import read_limits
 from lawseeker_client.errors import BadRequest, Conflict, LimitExceeded
-from lawseeker_client.protocol import MAX_OUTPUTS, MAX_VARIABLES
+from lawseeker_client.protocol import MAX_LEVELS, MAX_OUTPUTS, MAX_VARIABLES
 
 MAX_BYTES = 2**20
 MAX_GUESSES = 100
 
-Formulas = Annotated[list[Annotated[str, Meta(max_length=2000)]], Meta(max_length=MAX_GUESSES)]
+Formulas = Annotated[list[Text], Meta(max_length=MAX_GUESSES)]
+Names = Annotated[tuple[Name, ...], Meta(max_length=MAX_VARIABLES)]
 
 
 class Variable(Strict, frozen=True):
@@ -26,9 +29,15 @@ class Variable(Strict, frozen=True):
     scale: Literal["linear", "log"] = "linear"
     step: float | None = None
     integer: bool = False
-    values: list[float] | None = None
+    values: list[float | Name] | None = None
     controlled: bool = True
     unit: Name | None = None
+
+    @property
+    def levels(self) -> list[str]:
+        """If it is a group."""
+        values = self.values or ()
+        return [str(value) for value in values] if values and isinstance(values[0], str) else []
 
 
 class Output(Strict, frozen=True):
@@ -37,6 +46,9 @@ class Output(Strict, frozen=True):
     absolute_tolerance: float | None = None
     low: float | None = None
     high: float | None = None
+    noise: NoiseKind = "auto"
+    rises_with: Names = ()
+    falls_with: Names = ()
 
 
 class Definition(Strict, frozen=True):
@@ -51,16 +63,24 @@ class Definition(Strict, frozen=True):
     goal: Literal["discover", "minimize", "maximize"] | float = "discover"  # a number is a set point
     target: Name | None = None  # the output that the goal concerns, if not the first
     budget: Annotated[int, Meta(ge=1)] | None = None
-    guesses: dict[Name, Formulas] = msgspec.field(default_factory=dict)
-    operators: Annotated[list[Name], Meta(min_length=1)] = msgspec.field(default_factory=lambda: list(OPERATORS))
-    proposers: Annotated[list[Proposer], Meta(min_length=1)] = msgspec.field(
-        default_factory=lambda: list(get_args(Proposer))
+    guesses: dict[Name, Annotated[list[Text | Guess], Meta(max_length=MAX_GUESSES)]] = msgspec.field(
+        default_factory=dict
     )
+    operators: Annotated[list[Name], Meta(min_length=1)] = msgspec.field(default_factory=lambda: list(OPERATORS))
+    proposers: list[Proposer] = msgspec.field(default_factory=lambda: list(get_args(Proposer)))
     tuning: Tuning = "both"
     inheritance: Inheritance = "lamarck"
     limits: Formulas = msgspec.field(default_factory=list)  # on outputs, within which the goal is sought
     tolerance: float | None = None
     absolute_tolerance: float | None = None
+    functions: Annotated[dict[Name, Text], Meta(max_length=MAX_GUESSES)] = msgspec.field(default_factory=dict)
+    catalogue: bool = True
+    standards: Annotated[list[Guess], Meta(max_length=MAX_GUESSES)] = msgspec.field(default_factory=list)
+
+    @property
+    def levels(self) -> dict[str, list[str]]:
+        """Of each variable: none unless it is a group."""
+        return {name: variable.levels for name, variable in self.variables.items()}
 
     def output(self, name: str | None) -> str:
         """The output of that name, or the first."""
@@ -93,11 +113,11 @@ def define(fields: dict[str, Any]) -> Definition:
         raise LimitExceeded(f"a study has at most {MAX_VARIABLES} variables, not {len(variables)}")
     fields["variables"] = {name: _variable(name, form) for name, form in variables.items()}
     fields["outputs"] = _outputs(fields.get("outputs", "result" if "y" in variables else "y"))
-    fields |= {name: _listed(fields.get(name, [])) for name in ("constraints", "limits")}
-    guesses = fields.get("guesses") or {}
+    fields |= {name: as_list(fields.get(name, [])) for name in ("constraints", "limits")}
+    guesses = as_list(fields.get("guesses") or {})
     if not isinstance(guesses, dict):
         guesses = {next(iter(fields["outputs"]), ""): guesses}
-    fields["guesses"] = {output: _listed(texts) for output, texts in guesses.items()}
+    fields["guesses"] = {output: as_list(texts) for output, texts in guesses.items()}
     with decoding("the definition", Definition):
         definition = msgspec.convert(fields, Definition)
     _check_names(definition)
@@ -122,6 +142,12 @@ def revise(definition: Definition, changes: dict[str, Any]) -> Definition:
     if isinstance(outputs, dict) and all(isinstance(form, dict) for form in outputs.values()):
         outputs = fields["outputs"] | {name: fields["outputs"].get(name, {}) | form for name, form in outputs.items()}
     revised = define(fields | changes | {"variables": variables, "outputs": outputs})
+    for (name, old), new in zip(definition.levels.items(), revised.levels.values(), strict=True):
+        if bool(old) != bool(new) or new[: len(old)] != old:
+            raise Conflict(
+                f"the levels of {name} can only be added to, after {', '.join(old) or 'it is created as a group'}. "
+                f"To stop asking for one, add the constraint {name} != 'LEVEL'"
+            )
     if list(revised.outputs) != list(definition.outputs):
         raise Conflict("the outputs of a study cannot change: create another and import the labels")
     return revised
@@ -150,7 +176,14 @@ def changes_findings(old: Definition, new: Definition) -> bool:
 
 def _variable(name: object, form: object) -> Variable:
     with decoding(f"variable {_text(name)!r}", Variable):
-        return msgspec.convert(_spelt_out(name, form), Variable)
+        variable = msgspec.convert(_spelt_out(name, form), Variable)
+    if (levels := variable.levels) and not 2 <= len(levels) <= MAX_LEVELS:
+        raise BadRequest(f"variable {name!r}: a group has 2 to {MAX_LEVELS} levels, not {len(levels)}")
+    if strange := [level for level in levels if level != level.strip() or not level.isprintable()]:
+        raise BadRequest(
+            f"variable {name!r}: {strange[0]!r} cannot name a level: use printable text with no space at either end"
+        )
+    return variable
 
 
 def _spelt_out(name: object, form: object) -> dict[str, Any]:
@@ -171,13 +204,15 @@ def _spelt_out(name: object, form: object) -> dict[str, Any]:
 
 def _outputs(form: object) -> dict[str, Any]:
     if isinstance(form, dict):
-        return {name: {"unit": each} if isinstance(each, str | None) else each for name, each in form.items()}
+        return {name: _output(each) for name, each in form.items()}
     with decoding("the outputs"):
-        return {name: {} for name in msgspec.convert(_listed(form), list[str])}
+        return {name: {} for name in msgspec.convert(as_list(form), list[str])}
 
 
-def _listed(form: object) -> object:
-    return [form] if isinstance(form, str) else form
+def _output(form: object) -> object:
+    if not isinstance(form, dict):
+        return {"unit": form} if isinstance(form, str | None) else form
+    return form | {key: as_list(form[key] or []) for key in ("rises_with", "falls_with") if key in form}
 
 
 def _text(name: object) -> str:

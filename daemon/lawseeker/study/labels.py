@@ -11,6 +11,7 @@ from lawseeker.study.checking import Cell, Cells, Name, Strict, all_inputs, chec
 from lawseeker.study.ledger import Ledger
 from lawseeker.study.record import Record
 from lawseeker_client.errors import BadRequest, Conflict, LawseekerError, StudyClosed
+from lawseeker_client.results import Point
 
 MAX_TAGS = 100
 _MOST_FAULTS = 1000  # a bulk tell stops looking after this many bad rows
@@ -134,8 +135,8 @@ def _revised(ledger: Ledger, old: Record, label: Label, told: dict[str, float | 
         if sigma is not None and sigma <= 0:
             raise BadRequest(f"the sigma of {output} must be positive, not {sigma!r}")
     sigmas = {output: sigma for output, sigma in (old.sigmas | given).items() if sigma and output in values}
-    asked = {name: float(value) for name, value in old.point.items()}
-    point = all_inputs(asked | (label.point or {}), definition.variables)
+    asked = {name: value if isinstance(value, str) else float(value) for name, value in old.point.items()}
+    point = all_inputs(asked | (label.point or {}), definition.levels)
     new = replace(old, values=values, sigmas=sigmas)
     if point != old.point:
         new = replace(new, point=point, asked_point=old.as_asked or None, plausible={})
@@ -158,7 +159,7 @@ def _by_output(given: Cell | Cells, outputs: Collection[str], kind: str) -> dict
     return {name: None if cell is None else finite(cell, f"the {kind} of {name}") for name, cell in given.items()}
 
 
-def _refuse_overwriting(old: Record, kind: str, before: dict[str, float], after: dict[str, float]) -> None:
+def _refuse_overwriting(old: Record, kind: str, before: Point, after: Point) -> None:
     for name, value in before.items():
         if after.get(name) != value:
             raise Conflict(

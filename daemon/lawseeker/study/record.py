@@ -12,7 +12,7 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
     id: int
     state: TrialState
-    point: dict[str, int | float]
+    point: dict[str, int | float | str]
     values: dict[str, float] = {}
     sigmas: dict[str, float] = {}
     tags: list[str] = []
@@ -22,7 +22,7 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     asked_at: float | None = None
     told_at: float | None = None
     expires_at: float | None = None
-    asked_point: dict[str, int | float] | None = None  # if the inputs really used were others
+    asked_point: dict[str, int | float | str] | None = None  # if the inputs really used were others
     plausible: Ranges = {}  # the labels that would not have surprised the formulas at the ask
     told_stamp: int = 0  # orders the labels
     label_stamp: int = 0  # of the latest change to its evidence

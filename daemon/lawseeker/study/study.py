@@ -42,7 +42,7 @@ class Study:
         return Snapshot(self.header.definition, bytes(self.table), self.findings.populations, self.header.former)
 
     def take_header(self, header: Header) -> None:
-        self.header = header
+        self.header, self.table.levels = header, header.definition.levels
         self.version = max(self.version, header.stamp)
         self._spoil_plan()
         self.revision = self._stamp()

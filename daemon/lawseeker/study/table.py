@@ -6,6 +6,7 @@ from array import array
 from collections import Counter
 from typing import NamedTuple, Self, get_args
 
+from lawseeker.study.checking import numbered
 from lawseeker.study.definition import Definition
 from lawseeker.study.record import Record
 from lawseeker_client.results import TrialState
@@ -44,7 +45,7 @@ class Snapshot(NamedTuple):
 
 class Table:
     def __init__(self, definition: Definition) -> None:
-        self._variables, self._outputs = tuple(definition.variables), tuple(definition.outputs)
+        self.levels, self._outputs = definition.levels, tuple(definition.outputs)
         self._columns = Columns.of(definition)
         self._cells = array("d")
         self._label_stamps = array("q")
@@ -69,7 +70,8 @@ class Table:
         else:
             self._label_stamps.append(record.label_stamp)
         row: list[float] = [STATES.index(record.state), record.told_stamp, record.told_at or math.nan]
-        row += [given.get(name, math.nan) for given in (record.point, record.as_asked) for name in self._variables]
+        points = numbered(record.point, self.levels), numbered(record.as_asked, self.levels)
+        row += [given.get(name, math.nan) for given in points for name in self.levels]
         row += [given.get(name, math.nan) for given in (record.values, record.sigmas) for name in self._outputs]
         self._cells[start : start + len(row)] = array("d", row)
         self.states[record.state] += 1

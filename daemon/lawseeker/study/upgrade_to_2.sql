@@ -1,4 +1,5 @@
 ALTER TABLE studies ADD COLUMN former TEXT NOT NULL DEFAULT '[]';
+UPDATE studies SET original = untied(original), definition = untied(definition);
 UPDATE studies SET former = '[' || original || ']' WHERE original != definition;
 
 -- "All operators" was stored as a list. A script that leaves them out must still resume its study.

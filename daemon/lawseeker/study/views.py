@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 
+from lawseeker.formula.catalogue import catalogue
 from lawseeker.study.record import Record
 from lawseeker.study.study import Study
-from lawseeker_client.results import FINAL_VERDICTS, OutputStatus, Status, Trial
+from lawseeker_client.results import FINAL_VERDICTS, OutputStatus, StandardModel, Status, Trial
 
 _RECHECKING = "The study has changed since its formula was confirmed, and a round is checking that it still holds."
 _FIRST_ROUND = "The first round on these labels has not ended yet."
@@ -36,6 +37,10 @@ def status(study: Study, searching: bool) -> Status:
         candidates=study.findings.candidates,
         done=is_final or bool(ending),
     )
+
+
+def standard_models() -> list[StandardModel]:
+    return [StandardModel(each.name or "", each.formula, list(each.variables), each.about) for each in catalogue()]
 
 
 def _ending(study: Study) -> str:

@@ -1,6 +1,6 @@
 """A formula as source text in other languages. Importing this does not import SymPy."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from lawseeker.formula.exports.c import c_source
 from lawseeker.formula.exports.latex import latex_source
@@ -22,9 +22,15 @@ EXPORTERS: dict[str, Callable[[Formula, Sequence[str], str], str]] = {
 _COMMENTS = {"latex": "%", "sympy": "#", "numpy": "#", "c": "//", "matlab": "%"}
 
 
-def export_all(formula: Formula, names: Sequence[str], output: str, note: Sequence[str] = ()) -> dict[str, str]:
-    """The formula at full precision in every language, with each line of the note as a comment."""
+def export_all(
+    formula: Formula, names: Sequence[str], output: str, note: Sequence[str] = (), groups: Collection[int] = ()
+) -> dict[str, str]:
+    """The formula at full precision in every language, with each line of the note as a comment.
+
+    The variables in the columns `groups` are text.
+    """
     sources = {language: export(formula, names, output) for language, export in EXPORTERS.items()}
+    sources["c"] = c_source(formula, names, output, groups)
     for language, mark in _COMMENTS.items():
         sources[language] = "".join(f"{mark} {line}\n" for line in note) + sources[language]
     sources["spreadsheet"] += "".join(map(spreadsheet_comment, note))

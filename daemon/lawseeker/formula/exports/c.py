@@ -1,11 +1,12 @@
 """A C99 function."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from lawseeker.formula import operators as op
 from lawseeker.formula.exports.identifiers import ascii_name, distinct_names, function_name
 from lawseeker.formula.formula import Formula
+from lawseeker.formula.levels import symbolic
 from lawseeker.formula.notation import Notation, Term
 from lawseeker.formula.tree import Node
 
@@ -21,7 +22,7 @@ _MACROS = r"""
     HUGE DOMAIN SING (OVER|UNDER)FLOW [TP]LOSS linux unix i386 I complex EOF NULL errno std(in|out|err)
 """
 _FUNCTIONS = [op.spelling(code, "c") for code in op.FUNCTIONS.values()]
-_RESERVED = re.compile("|".join([*_KEYWORDS.split(), *_MACROS.split(), *_FUNCTIONS, "pow"]))
+_RESERVED = re.compile("|".join([*_KEYWORDS.split(), *_MACROS.split(), *_FUNCTIONS, "pow", "log10", "strcmp"]))
 
 
 class _C(Notation):
@@ -34,11 +35,29 @@ class _C(Notation):
         return Term(f"pow({self.operand(base)}, {self.operand(exponent)})")
 
 
-def c_source(formula: Formula, names: Sequence[str], output: str) -> str:
-    symbols = distinct_names(names, ascii_name, _RESERVED.fullmatch)
-    parameters = ", ".join(f"double {symbol}" for symbol in symbols)
-    return (
-        f"#include <math.h>\n\ndouble {function_name(output)}({parameters})\n{{\n"
-        + "".join(f"    (void){symbol};\n" for column, symbol in enumerate(symbols) if column not in formula.columns)
-        + f"    return {_C(symbols).write(formula)};\n}}\n"
+def c_source(formula: Formula, names: Sequence[str], output: str, groups: Collection[int] = ()) -> str:
+    form, constants = symbolic(formula, names)
+    symbols = distinct_names([*names, *constants], ascii_name, _RESERVED.fullmatch)
+    arguments, read = (
+        list(enumerate(symbols[: len(names)])),
+        {each.column for each in constants.values() if each.levels},
     )
+    declared = (f"const char *{e}" if column in {*groups, *read} else f"double {e}" for column, e in arguments)
+    lines = [f"(void){symbol}" for column, symbol in arguments if column not in formula.columns]
+    for symbol, named in zip(symbols[len(names) :], constants.values(), strict=True):
+        pairs = zip(named.levels, named.values, strict=False)
+        tests = "".join(
+            f"!strcmp({symbols[named.column or 0]}, {_quoted(level)}) ? {value!r} : " for level, value in pairs
+        )
+        lines.append(f"const double {symbol} = {tests}{'NAN' if tests else repr(named.values[0])}")
+    return (
+        "#include <math.h>\n"
+        + "#include <string.h>\n" * bool(read)
+        + f"\ndouble {function_name(output)}({', '.join(declared)})\n{{\n"
+        + "".join(f"    {line};\n" for line in (*lines, f"return {_C(symbols).write(form)}"))
+        + "}\n"
+    )
+
+
+def _quoted(text: str) -> str:
+    return '"' + re.sub(r'["\\?]', r"\\\g<0>", text) + '"'

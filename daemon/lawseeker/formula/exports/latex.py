@@ -7,9 +7,10 @@ from collections.abc import Sequence
 
 from lawseeker.formula.exports.identifiers import greek_name
 from lawseeker.formula.formula import Formula
+from lawseeker.formula.levels import symbolic
 from lawseeker.formula.notation import ATOM, POWER, PRODUCT, Notation, Term
 from lawseeker.formula.printer import shortest
-from lawseeker.formula.tree import Node
+from lawseeker.formula.tree import Node, constant
 
 _GREEK = re.compile(
     "alpha|beta|gamma|delta|epsilon|zeta|eta|theta|iota|kappa|lambda|mu|nu|xi|pi|rho|sigma|tau|upsilon|phi|chi|psi|omega"
@@ -18,15 +19,27 @@ _GREEK = re.compile(
 _SUBSCRIPTED = re.compile(r"([^_]+)_([^_]+)|([^_\d]+)(\d+)")
 
 
-def to_latex(formula: Formula, names: Sequence[str]) -> str:
-    """The expression, with its numbers as they are. A model's `printed` formula has them rounded."""
-    return _Latex(latex_symbols(names)).write(formula)
+def to_latex(formula: Formula, names: Sequence[str], *, with_values: bool = True) -> str:
+    """The expression, and then the values of its named constants. A model's `printed` formula has them rounded."""
+    return _written(formula, names, latex_symbols([*names, *symbolic(formula, names)[1]]), with_values)
 
 
 def latex_source(formula: Formula, names: Sequence[str], output: str) -> str:
     """The whole equation, at full precision."""
-    *symbols, result = latex_symbols([*names, output])
-    return f"{result} = {_Latex(symbols).write(formula)}"
+    *symbols, result = latex_symbols([*names, *symbolic(formula, names)[1], output])
+    return f"{result} = {_written(formula, names, symbols, with_values=True)}"
+
+
+def _written(formula: Formula, names: Sequence[str], symbols: Sequence[str], with_values: bool) -> str:
+    form, constants = symbolic(formula, names)
+    pairs = list(zip(symbols[len(names) :], constants.values(), strict=True))
+    indexed = [f"{symbol}[{symbols[named.column or 0]}]" if named.levels else symbol for symbol, named in pairs]
+    writer, values = _Latex([*symbols[: len(names)], *indexed]), []
+    for symbol, named in pairs if with_values else ():
+        labels = [rf"{symbol}[\textrm{{{_escaped(level)}}}]" for level in named.levels] or [symbol]
+        numbers = (writer.write(Formula.from_tree(constant(value))) for value in named.values)
+        values += [f"{label} = {number}" for label, number in zip(labels, numbers, strict=True)]
+    return r",\quad ".join([writer.write(form), *values])
 
 
 def latex_symbols(names: Sequence[str]) -> list[str]:
@@ -65,7 +78,7 @@ def _escaped(text: str) -> str:
 
 
 class _Latex(Notation):
-    language = "latex"
+    language, log10 = "latex", r"\log_{10}"
     brackets = (r"\left(", r"\right)")
 
     def __init__(self, symbols: Sequence[str]) -> None:

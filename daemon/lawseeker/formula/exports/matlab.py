@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from lawseeker.formula import operators as op
 from lawseeker.formula.exports.identifiers import ascii_name, distinct_names, function_name
 from lawseeker.formula.formula import Formula
+from lawseeker.formula.levels import Named, symbolic
 from lawseeker.formula.notation import Notation
 
 _KEYWORDS = """
@@ -15,7 +16,7 @@ _KEYWORDS = """
     end_try_catch end_unwind_protect
 """
 _FUNCTIONS = [op.spelling(code, "matlab") for code in op.FUNCTIONS.values()]
-_RESERVED = re.compile("|".join([*_KEYWORDS.split(), *_FUNCTIONS, "pi"]))
+_RESERVED = re.compile("|".join([*_KEYWORDS.split(), *_FUNCTIONS, "pi", "log10", "strcmp"]))
 
 
 class _Matlab(Notation):
@@ -25,8 +26,22 @@ class _Matlab(Notation):
 
 
 def matlab_source(formula: Formula, names: Sequence[str], output: str) -> str:
-    *symbols, result = distinct_names([*names, output], ascii_name, _RESERVED.fullmatch)
+    form, constants = symbolic(formula, names)
+    *symbols, result = distinct_names([*names, *constants, output], ascii_name, _RESERVED.fullmatch)
+    lines = []
+    for symbol, named in zip(symbols[len(names) :], constants.values(), strict=True):
+        lines.append(
+            f"{symbol} = {_by_level(named, symbols[named.column or 0]) if named.levels else repr(named.values[0])}"
+        )
     return (
-        f"function {result} = {function_name(output)}({', '.join(symbols)})\n"
-        f"    {result} = {_Matlab(symbols).write(formula)};\nend\n"
+        f"function {result} = {function_name(output)}({', '.join(symbols[: len(names)])})\n"
+        + "".join(f"    {line};\n" for line in (*lines, f"{result} = {_Matlab(symbols).write(form)}"))
+        + "end\n"
     )
+
+
+def _by_level(named: Named, group: str) -> str:
+    """For one text or a cell array of them. At an unknown level it is 0/0."""
+    flags = ["strcmp({}, '{}')".format(group, level.replace("'", "''")) for level in named.levels]
+    terms = (f"{value!r} .* {flag}" for value, flag in zip(named.values, flags, strict=True))
+    return f"({' + '.join(terms)}) ./ ({' + '.join(flags)})"

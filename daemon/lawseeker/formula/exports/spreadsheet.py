@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from string import ascii_uppercase
 
 from lawseeker.formula.formula import Formula
+from lawseeker.formula.levels import Named, symbolic
 from lawseeker.formula.notation import Notation, Term
 
 _LONGEST_TEXT = 255  # in Excel
@@ -13,7 +14,7 @@ _CELLS = [f"{first}{second}2" for first in ("", *ascii_uppercase) for second in 
 class _Spreadsheet(Notation):
     language = "spreadsheet"
     to_the = "^"
-    pi = "PI()"
+    log10, pi = "LOG10", "PI()"
 
     def negated(self, term: Term) -> str:
         # A spreadsheet reads -x^2 as (-x)^2.
@@ -22,10 +23,20 @@ class _Spreadsheet(Notation):
 
 def spreadsheet_source(formula: Formula, names: Sequence[str], output: str) -> str:
     """The formula for row 2 of a sheet whose first columns hold the variables, in their order, under a header."""
-    return f"={_Spreadsheet(_CELLS).write(formula)}"
+    form, constants = symbolic(formula, names, only_by_level=True)
+    return f"={_Spreadsheet([*_CELLS[: len(names)], *map(_by_level, constants.values())]).write(form)}"
+
+
+def _by_level(named: Named) -> str:
+    pairs = zip(named.levels, named.values, strict=True)
+    tests = (f"IF(EXACT({_CELLS[named.column or 0]},{_quoted(level)}),{value!r}," for level, value in pairs)
+    return f"{''.join(tests)}NA(){')' * len(named.levels)}"
+
+
+def _quoted(text: str) -> str:
+    return '"{}"'.format(text[:_LONGEST_TEXT].replace('"', '""'))
 
 
 def spreadsheet_comment(text: str) -> str:
     """A term of zero, since a formula has no other place for words."""
-    quoted = text[:_LONGEST_TEXT].replace('"', '""')
-    return f' + N("{quoted}")'
+    return f" + N({_quoted(text)})"

@@ -8,6 +8,7 @@ from typing import Any
 from lawseeker.formula import operators as op
 from lawseeker.formula.exports.identifiers import python_names
 from lawseeker.formula.formula import Formula
+from lawseeker.formula.levels import Named, symbolic
 from lawseeker.formula.notation import Notation, Term
 from lawseeker.formula.tree import Node
 
@@ -37,7 +38,7 @@ def to_sympy(formula: Formula, names: Sequence[str]) -> Any:
 
 class _SymPy(Notation):
     language = "sympy"
-    pi = "sympy.pi"
+    log10, pi = "", "sympy.pi"
 
     def magnitude(self, leaf: Node) -> Term:
         fraction = _simple_fraction(leaf)
@@ -50,16 +51,24 @@ class _SymPy(Notation):
 
 
 def sympy_source(formula: Formula, names: Sequence[str], output: str) -> str:
-    """A script that builds the expression and gives it the output's name."""
-    *symbols, result = python_names([*names, output], "sympy")
-    expression = _SymPy(symbols).write(formula)
-    if "sympy." not in expression and not formula.columns:
+    """A script that builds the expression and gives it the output's name. A level is the symbol of its name."""
+    form, constants = symbolic(formula, names)
+    *symbols, result = python_names([*names, *constants, output], "sympy")
+    expression = _SymPy(symbols).write(form)
+    if "sympy." not in expression and not form.columns:
         expression = f"sympy.Float({expression})"
-    return (
-        "import sympy\n\n"
-        + "".join(f"{symbol} = sympy.Symbol({name!r})\n" for symbol, name in zip(symbols, names, strict=True))
-        + f"{result} = {expression}\n"
+    values = [*(f"sympy.Symbol({name!r})" for name in names), *(_value(each, symbols) for each in constants.values())]
+    return "import sympy\n\n" + "".join(
+        f"{a} = {b}\n" for a, b in zip([*symbols, result], [*values, expression], strict=True)
     )
+
+
+def _value(named: Named, symbols: Sequence[str]) -> str:
+    if named.column is None:
+        return f"sympy.Float({named.values[0]!r})"
+    pairs = zip(named.levels, named.values, strict=True)
+    pieces = (f"({value!r}, sympy.Eq({symbols[named.column]}, sympy.Symbol({level!r})))" for level, value in pairs)
+    return f"sympy.Piecewise({', '.join(pieces)})"
 
 
 def _simple_fraction(leaf: Node) -> Fraction | None:

@@ -9,7 +9,7 @@ from lawseeker.formula.arrays import Floats
 from lawseeker.report.axes import Axis
 from lawseeker.report.chart import Chart
 from lawseeker.report.plots.labels import Labels
-from lawseeker.report.subject import Quantity
+from lawseeker.report.quantity import Quantity
 
 _TIME_UNITS = {"days": 86400, "h": 3600, "min": 60}
 _EVEN = 1.2  # noise that varies by less than this factor is drawn as one band

@@ -7,11 +7,12 @@ from itertools import groupby
 import numpy as np
 
 from lawseeker.formula.arrays import Floats
-from lawseeker.formula.printer import to_python
+from lawseeker.formula.printer import to_form
 from lawseeker.report.axes import Axis
 from lawseeker.report.chart import Chart
 from lawseeker.report.numerals import number
-from lawseeker.report.subject import Quantity, Result
+from lawseeker.report.quantity import Quantity
+from lawseeker.report.subject import Result
 from lawseeker_client.results import Milestone
 
 _NUMBER = re.compile(r"\b\d[\d.]*(e-?\d+)?")
@@ -20,9 +21,9 @@ _NUMBER = re.compile(r"\b\d[\d.]*(e-?\d+)?")
 def error_against_size(result: Result, names: Sequence[str]) -> Chart:
     """The best formula of each size, and the rivals in their colours."""
     models = [*result.front, *result.models]
-    sizes = np.array([model.formula.size for model in models])
+    sizes = np.array([model.size for model in models])
     axis, errors = _error_axis(result, [model.rmse for model in models])
-    tips = [f"{to_python(each.printed, names)}\nRMS error {number(each.rmse, 3)}" for each in models]
+    tips = [f"{to_form(each.printed, names)}\nRMS error {number(each.rmse, 3)}" for each in models]
     chart = Chart(Axis.of(Quantity("size (nodes in the formula)", log=False), sizes, is_count=True), axis)
     front = len(result.front)
     chart.line(sizes[:front], errors[:front], "guide")

@@ -4,7 +4,7 @@ import functools
 
 import numpy as np
 
-from lawseeker.formula.arrays import Floats
+from lawseeker.formula.arrays import Flags, Floats
 from lawseeker.report.axes import Axis
 from lawseeker.report.chart import Chart
 from lawseeker.report.numerals import number
@@ -51,21 +51,21 @@ class Labels:
     def axis(self, column: int) -> Axis:
         return Axis.of(self.subject.variables[column], self.extent(column))
 
-    def draw(self, chart: Chart, xs: Floats, ys: Floats) -> None:
+    def draw(self, chart: Chart, xs: Floats, ys: Floats, among: Flags | bool = True) -> None:
         """A dot for each label, with the suspects on top. Too many for a quick page become a cloud."""
         for chosen, kind in ((self.trusted, "label"), (~self.trusted, "suspect")):
-            rows = np.flatnonzero(chosen)
+            rows = np.flatnonzero(chosen & among)
             if len(rows) > self._most_dots:
                 chart.cloud(xs[rows], ys[rows], kind)
             else:
                 chart.dots(xs[rows], ys[rows], kind, map(self._tip, rows))
 
     def _describe(self, row: int) -> str:
-        inputs = zip(self.subject.names[:_TIP_VARIABLES], self.inputs[row], strict=False)
+        inputs = zip(self.subject.variables[:_TIP_VARIABLES], self.inputs[row], strict=False)
         return "\n".join(
             [
                 f"{self.subject.noun} {self.ids[row]}" + ("" if self.trusted[row] else " (suspect)"),
-                ", ".join(f"{name} = {number(value, 4)}" for name, value in inputs),
+                ", ".join(f"{each.name} = {number(each.cell(value), 4)}" for each, value in inputs),
                 f"measured {number(self.measured[row])}, predicted {number(self.predicted[row])}",
             ]
         )

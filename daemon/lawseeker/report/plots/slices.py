@@ -1,25 +1,29 @@
 """What the formulas say along each variable, while the others are held."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from lawseeker.fitting.prediction import Prediction, predict
-from lawseeker.formula.arrays import Floats
+from lawseeker.formula.arrays import Flags, Floats
 from lawseeker.report.axes import Axis
 from lawseeker.report.chart import Chart
 from lawseeker.report.plots.labels import Labels
-from lawseeker.report.subject import Quantity
+from lawseeker.report.quantity import Quantity
+from lawseeker_client.results import Point
 
 _STEPS = 240
 _POLE_SHARE = 2  # per cent of a curve at either end of its values, which may run off the chart
 _ROUNDING = 1e-7
+_MOST_CHARTS = 24
 _MOST_PENDING = 12  # more lines would hide the curves
 
 
 class Slices(NamedTuple):
     charts: list[Chart]
-    held: Floats  # the point that they all pass through
+    held: Point  # that they all pass through; empty if nothing needs holding
 
 
 def slices(labels: Labels, through_next: bool) -> Slices:
@@ -27,26 +31,51 @@ def slices(labels: Labels, through_next: bool) -> Slices:
     subject, held = labels.subject, _middle(labels)
     if through_next:
         upcoming = subject.next_point or (subject.pending[-1].point if subject.pending else {})
-        held = np.array([upcoming.get(name, middle) for name, middle in zip(subject.names, held, strict=True)])
-    return Slices([_slice(labels, held, column) for column in range(len(held))], held)
+        known = np.array([variable.numbered(upcoming.get(variable.name)) for variable in subject.variables])
+        held = np.where(np.isnan(known), held, known)
+    columns = [column for column in range(len(held)) if column not in subject.groups]
+    groups = [column for column in subject.groups if column in labels.leader.formula.columns][:1]
+    if groups and 0 < len(columns) * len(subject.variables[groups[0]].levels) <= _MOST_CHARTS:
+        charts = [chart for column in columns for chart in _by_level(labels, held, column, groups[0])]
+    else:
+        charts, groups = [_slice(labels, held, column) for column in range(len(held))], []
+    kept = [(column, variable) for column, variable in enumerate(subject.variables) if column not in groups]
+    return Slices(charts, {variable.name: variable.cell(held[column]) for column, variable in kept if len(kept) > 1})
 
 
-def _slice(labels: Labels, held: Floats, column: int) -> Chart:
+def _by_level(labels: Labels, held: Floats, column: int, group: int) -> Iterator[Chart]:
+    """On one scale, each with the labels of its own level."""
+    variable = labels.subject.variables[group]
+    points = _along(held, group, np.arange(len(variable.levels), dtype=float))
+    heights = [_slice(labels, point, column, labels.inputs[:, group] == point[group]).y for point in points]
+    is_log = all(height.scale == "log" for height in heights)
+    low, high = min(height.low for height in heights), max(height.high for height in heights)
+    common = replace(heights[0], low=low, high=high, scale="log" if is_log else "linear")
+    for level, point in zip(variable.levels, points, strict=True):
+        chart = _slice(labels, point, column, labels.inputs[:, group] == point[group], common)
+        chart.remark = f"{variable.name} = {level}"
+        yield chart
+
+
+def _slice(labels: Labels, held: Floats, column: int, among: Flags | bool = True, height: Axis | None = None) -> Chart:
     subject, models, axis = labels.subject, labels.result.models, labels.axis(column)
-    name, values = subject.names[column], _spread(axis, labels.extent(column), _STEPS)
-    points = _along(held, column, values)
+    variable = subject.variables[column]
+    name, values = variable.name, _spread(axis, labels.extent(column), _STEPS)
+    if variable.levels:  # a short flat stretch at each
+        values = np.add.outer(np.arange(len(variable.levels)), [-0.3, 0.3, np.nan]).ravel()
+    points = _along(held, column, np.rint(values) if variable.levels else values)
     prediction, moved = predict(models, points), _moved_labels(labels, held, column)
     remark = "" if column in labels.leader.formula.columns else f"{name} is not in the leading formula"
-    chart = Chart(axis, _height(labels.output, prediction, moved[labels.trusted]), remark)
+    chart = Chart(axis, height or _height(labels.output, prediction, moved[labels.trusted & among]), remark)
     chart.band(values, prediction.low, prediction.high, "interval")
     chart.band(values, prediction.law_low, prediction.law_high, "interval law")
     for rank in range(len(models), 1, -1):
         chart.line(values, models[rank - 1].predict(points), f"rival rank{rank}")
     chart.line(values, prediction.value, "rank1")
     for trial in subject.pending[-_MOST_PENDING:]:
-        chart.upright(trial.point.get(name, np.nan), "pending")
-    chart.upright((subject.next_point or {}).get(name, np.nan), "next")
-    labels.draw(chart, labels.inputs[:, column], moved)
+        chart.upright(variable.numbered(trial.point.get(name)), "pending")
+    chart.upright(variable.numbered((subject.next_point or {}).get(name)), "next")
+    labels.draw(chart, labels.inputs[:, column], moved, among)
     return chart
 
 
@@ -60,6 +89,8 @@ def _middle(labels: Labels) -> Floats:
 
 
 def _central_value(variable: Quantity, axis: Axis) -> float:
+    if variable.levels:
+        return 0.0
     if variable.is_listed:
         return variable.allowed[len(variable.allowed) // 2]
     centre = _spread(axis, np.array([axis.low, axis.high]), 3)[1]

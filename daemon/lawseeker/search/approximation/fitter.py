@@ -81,7 +81,8 @@ class Fitter:
         points, program = np.vstack(self.data.scope), formula.to_program()
         chunks = np.array_split(points, len(points) // CHUNK + 1)
         has_poles = any(has_pole(program, padded(chunk.T), self._tape) for chunk in chunks)
-        return not has_poles and self._can_be(formula.evaluate(points))
+        is_contrary = self.data.specification.broken_trends(formula.evaluate, self.data.scope.points)
+        return not (has_poles or is_contrary) and self._can_be(formula.evaluate(points))
 
     def _can_be(self, values: Floats) -> bool:
         return bool(self._low <= values.min() <= values.max() <= self._high and np.isfinite(values).all())

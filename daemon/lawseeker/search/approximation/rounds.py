@@ -14,6 +14,7 @@ from lawseeker.fitting.noise import Noise
 from lawseeker.fitting.observation import spread_of
 from lawseeker.fitting.repeats import find_probes, is_noise_free, repeatability
 from lawseeker.fitting.specification import sign_of
+from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Flags
 from lawseeker.formula.formula import Formula
 from lawseeker.search.approximation.approximator import Approximator
@@ -32,6 +33,8 @@ _REFITTED_ROWS = 3000
 
 def is_called_for(data: Data, law: Model, settings: Settings) -> bool:
     """Whether what the best law leaves may be misfit. Growth is a local edit, and so is off without those."""
+    if op.EQUALS in law.formula.codes or not settings.proposers:
+        return False
     if data.specification.has_tolerance:
         least = _LABELS_WITH_A_TOLERANCE
     elif "edits" in settings.proposers:
@@ -72,7 +75,7 @@ def approximated(
         pool = sorted(filter(None, (fitter.fit(each.descent) for each in pool)), key=lambda each: each.score)
     while pool and not fitter.is_sound(pool[0].descent.formula):
         del pool[0]
-    law_fit = fitter.fit(Descent(law.formula, 0.0, 0))
+    law_fit = fitter.fit(Descent(law.formula.anonymous, 0.0, 0))
     is_sure = data.specification.has_tolerance or is_repeatable
     if not pool or not (is_sure or (law_fit and pool[0].score + np.log(_DECISIVE) < law_fit.score)):
         return population

@@ -44,7 +44,7 @@ class Offer(Asking, frozen=True, kw_only=True):
 
 async def ask(service: Service, ticket: Ticket, request: Ask) -> list[Trial]:
     study, count = service.study(request.study), request.count
-    fixed = some_inputs(request.fixed, study.header.definition.variables)
+    fixed = some_inputs(request.fixed, study.header.definition.levels)
 
     async def choose() -> list[Planned]:
         if fixed or request.shared or request.replicates > 1:
@@ -73,7 +73,7 @@ async def ask_from(service: Service, ticket: Ticket, request: AskFrom) -> list[T
 
 async def offer(service: Service, ticket: Ticket, request: Offer) -> list[Trial]:
     study = service.study(request.study)
-    point = all_inputs(request.point, study.header.definition.variables)
+    point = all_inputs(request.point, study.header.definition.levels)
     return await _hand_out(
         service, ticket, request, 1, lambda: service.query("points:if_worthwhile", study.snapshot(), point)
     )

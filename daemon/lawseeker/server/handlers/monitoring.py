@@ -7,7 +7,8 @@ from collections.abc import Collection
 from lawseeker.server.changes import Ticket
 from lawseeker.server.service import Service
 from lawseeker.study.checking import Name, Strict
-from lawseeker_client.results import Health, Status
+from lawseeker.study.views import standard_models
+from lawseeker_client.results import Health, StandardModel, Status
 
 
 class Ping(Strict, frozen=True):
@@ -25,6 +26,10 @@ async def ping(service: Service, ticket: Ticket, request: Ping) -> dict[str, boo
 async def studies(service: Service, ticket: Ticket, request: Studies) -> list[Status]:
     listed = (study for study in service.studies.values() if request.archived or study.header.state != "archived")
     return [service.status(study) for study in listed]
+
+
+async def catalogue(service: Service, ticket: Ticket, request: Strict) -> list[StandardModel]:
+    return standard_models()
 
 
 async def health(service: Service, ticket: Ticket, request: Strict) -> Health:

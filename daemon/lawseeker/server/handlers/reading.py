@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta
 
-from lawseeker.formula.operators import MAX_LENGTH
+from lawseeker.formula.operators import MAX_GROUPED_LENGTH
 from lawseeker.server.changes import Ticket
 from lawseeker.server.handlers.arguments import AfterRound, OnStudy
 from lawseeker.server.service import Service
@@ -15,6 +15,7 @@ from lawseeker.study.labels import TrialId
 from lawseeker.study.ledger import Ledger
 from lawseeker.study.store import Selection
 from lawseeker.study.study import Study
+from lawseeker_client import results
 from lawseeker_client.errors import NoModel
 from lawseeker_client.protocol import MAX_PAGE
 from lawseeker_client.results import Accuracy, Change, Model, Overview, Status, TrialState
@@ -33,8 +34,10 @@ class FindOptimum(AfterRound, frozen=True, kw_only=True):
 
 
 class Program(Strict, frozen=True):
-    codes: Annotated[list[int], Meta(max_length=MAX_LENGTH)]
-    values: Annotated[list[float], Meta(max_length=MAX_LENGTH)]
+    codes: Annotated[list[int], Meta(max_length=MAX_GROUPED_LENGTH)]
+    values: Annotated[list[float], Meta(max_length=MAX_GROUPED_LENGTH)]
+    names: Annotated[list[Name], Meta(max_length=MAX_GROUPED_LENGTH)] = msgspec.field(default_factory=list)
+    levels: Annotated[list[Name | None], Meta(max_length=MAX_GROUPED_LENGTH)] = msgspec.field(default_factory=list)
 
 
 class Exports(OnStudy, frozen=True, kw_only=True):
@@ -78,20 +81,20 @@ async def overview(service: Service, ticket: Ticket, request: OnOutput) -> Overv
 async def predict(service: Service, ticket: Ticket, request: Predict) -> msgspec.Raw:
     study, output = await _searched_output(service, request)
     _leader(study, output)
-    population, names = study.findings.populations[output], list(study.header.definition.variables)
-    return msgspec.Raw(await service.query("models:predictions", population, names, bytes(request.points)))
+    population, levels = study.findings.populations[output], study.header.definition.levels
+    return msgspec.Raw(await service.query("models:predictions", population, levels, bytes(request.points)))
 
 
 async def optimum(service: Service, ticket: Ticket, request: FindOptimum) -> Any:
-    fixed = some_inputs(request.fixed, service.study(request.study).header.definition.variables)
+    fixed = some_inputs(request.fixed, service.study(request.study).header.definition.levels)
     study = await service.searched(request.study, request.wait)
     return await service.query("points:best_conditions", study.snapshot(), fixed)
 
 
 async def exports(service: Service, ticket: Ticket, request: Exports) -> Any:
-    definition, program = service.study(request.study).header.definition, request.program
-    names, output = list(definition.variables), definition.output(request.output)
-    return await service.query("models:exports", program.codes, program.values, names, output, request.accuracy)
+    definition, program = service.study(request.study).header.definition, msgspec.structs.astuple(request.program)
+    output = definition.output(request.output)
+    return await service.query("models:exports", results.Program(*program), definition.levels, output, request.accuracy)
 
 
 async def trials(service: Service, ticket: Ticket, request: Trials) -> dict[str, Any]:

@@ -5,6 +5,8 @@ from typing import Any
 
 import msgspec
 
+from lawseeker.formula import catalogue
+from lawseeker.formula.catalogue import Text
 from lawseeker.server.changes import Ticket
 from lawseeker.server.handlers.arguments import OnStudy
 from lawseeker.server.service import Service
@@ -27,7 +29,7 @@ class UpdateStudy(OnStudy, frozen=True, kw_only=True):
 
 
 class Guess(OnStudy, frozen=True, kw_only=True):
-    formula: str
+    formula: Text | catalogue.Guess
     output: Name | None = None
 
 
@@ -64,8 +66,8 @@ async def update_study(service: Service, ticket: Ticket, request: UpdateStudy) -
 async def guess(service: Service, ticket: Ticket, request: Guess) -> dict[str, Definition]:
     def with_guess(definition: Definition) -> dict[str, Any]:
         output = definition.output(request.output)
-        formulas = list(dict.fromkeys([*definition.guesses.get(output, ()), request.formula]))
-        return {"guesses": definition.guesses | {output: formulas}}
+        by_name = {_name_of(each): each for each in (*definition.guesses.get(output, ()), request.formula)}
+        return {"guesses": msgspec.to_builtins(definition.guesses | {output: list(by_name.values())})}
 
     return await _redefine(service, ticket, service.study(request.study), with_guess)
 
@@ -74,6 +76,10 @@ async def set_state(service: Service, ticket: Ticket, request: SetState) -> None
     study = service.study(request.study)
     async with service.turns[study]:
         await _save_header(service, ticket, study, lambda header: header._replace(state=request.state))
+
+
+def _name_of(guess: str | catalogue.Guess) -> str:
+    return guess if isinstance(guess, str) else guess.name or guess.formula
 
 
 async def _create(service: Service, name: str, definition: Definition) -> None:

@@ -3,15 +3,21 @@
 import msgspec
 import numpy as np
 
+from lawseeker.design.remarks import statement
+from lawseeker.fitting.estimates import estimates
 from lawseeker.fitting.misfit import Accuracy
 from lawseeker.fitting.model import Model
 from lawseeker.fitting.prediction import predict
+from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Ints
 from lawseeker.formula.exports import export_all
 from lawseeker.formula.exports.latex import to_latex
 from lawseeker.formula.formula import Formula
-from lawseeker.formula.printer import to_python
+from lawseeker.formula.levels import symbolic
+from lawseeker.formula.parameters import Parameter
+from lawseeker.formula.printer import to_form, to_python
 from lawseeker.search.population import Population
+from lawseeker.study.checking import Levels
 from lawseeker.study.jobs.points import read_rows
 from lawseeker_client import results
 from lawseeker_client.errors import BadRequest
@@ -25,7 +31,7 @@ def describe(model: Model, names: list[str], output: str, trials: Ints) -> resul
         formula=to_python(formula, names),
         text=to_python(model.printed, names),
         latex=to_latex(model.printed, names),
-        size=formula.size,
+        size=model.size,
         constants=[float(constant) for constant in formula.constants],
         errors=errors,
         covariance=np.array(model.covariance, float).tolist(),
@@ -38,17 +44,35 @@ def describe(model: Model, names: list[str], output: str, trials: Ints) -> resul
         freedom=int(model.freedom),
         exact=bool(model.exact),
         suspects=trials[list(model.suspects)].tolist(),
-        program=results.Program(list(formula.codes), [float(value) for value in formula.values]),
+        program=_program(formula),
         digits=list(model.digits),
         noise=msgspec.to_builtins(model.noise),
         accuracy=accuracy and results.Accuracy(*accuracy[:4], [list(pair) for pair in accuracy.ranges]),
         misfit=msgspec.to_builtins(model.misfit),
+        guess=model.guess,
+        name=formula.source.name if formula.source and formula.source.kind != "search" else None,
+        form=to_form(model.printed, names),
+        parameters=[] if accuracy else [results.Parameter(*each) for each in estimates(model, names)],
+        rejected=bool(model.judgement and model.judgement.is_rejected),
+        remark=statement(model, names),
     )
 
 
-def predictions(checkpoint: bytes, names: list[str], points: bytes) -> bytes:
+def _program(formula: Formula) -> results.Program:
+    names, levels = [each.name or "" for each in formula.parameters], [each.level for each in formula.parameters]
+    return results.Program(list(formula.codes), [float(value) for value in formula.values], names, levels)
+
+
+def formula_of(program: results.Program) -> Formula:
+    pairs = zip(program.names, program.levels, strict=True)
+    return Formula(
+        bytes(program.codes), tuple(program.values), tuple(Parameter(name, level=level) for name, level in pairs)
+    )
+
+
+def predictions(checkpoint: bytes, levels: Levels, points: bytes) -> bytes:
     """Points and predictions stay packed outside the worker, because there may be very many."""
-    columns = predict(Population.from_bytes(checkpoint).models, read_rows(points, names))
+    columns = predict(Population.from_bytes(checkpoint).models, read_rows(points, levels))
     return msgspec.msgpack.encode([results.Prediction(*row) for row in np.column_stack(columns).tolist()])
 
 
@@ -57,14 +81,17 @@ def accuracy_of(sent: results.Accuracy) -> Accuracy:
     return Accuracy(sent.typical, sent.high, sent.worst, sent.is_relative, ranges)
 
 
-def exports(
-    codes: list[int], values: list[float], names: list[str], output: str, accuracy: results.Accuracy | None
-) -> dict[str, str]:
+def exports(program: results.Program, levels: Levels, output: str, accuracy: results.Accuracy | None) -> dict[str, str]:
+    names, groups = list(levels), [column for column, known in enumerate(levels.values()) if known]
     try:
-        formula = Formula(bytes(codes), tuple(values))
-        if max(formula.columns, default=0) >= len(names) or not np.isfinite(values).all():
+        formula = formula_of(program)
+        if max(formula.columns, default=0) >= len(names) or not np.isfinite(program.values).all():
             raise ValueError("it has a variable that the study lacks, or a number that is not finite")
+        if op.EQUALS in symbolic(formula, names)[0].codes or not all(
+            map(str.isprintable, filter(None, program.levels))
+        ):
+            raise ValueError("its constants by level are malformed")
         note = accuracy_of(accuracy).note(names) if accuracy else ()
+        return export_all(formula, names, output, note, groups)
     except ValueError as error:
         raise BadRequest(f"that is not the program of one of this study's models: {error}") from None
-    return export_all(formula, names, output, note)

@@ -11,7 +11,7 @@ from lawseeker.design.asking import assess, choose, propose
 from lawseeker.design.optimum import optimum
 from lawseeker.fitting.prediction import predict
 from lawseeker.formula.arrays import Floats
-from lawseeker.study.checking import Cell, Cells, all_inputs, decoding
+from lawseeker.study.checking import Cell, Cells, Levels, all_inputs, decoding, numbered
 from lawseeker.study.jobs.scene import Scene
 from lawseeker.study.jobs.setup import design_errors
 from lawseeker.study.record import Planned, Ranges
@@ -38,7 +38,7 @@ def batch(snapshot: Snapshot, count: int, fixed: Point, shared: Sequence[str], r
 @design_errors()
 def from_pool(snapshot: Snapshot, count: int, pool: bytes) -> list[Planned]:
     scene = Scene(snapshot)
-    rows = read_rows(pool, scene.names)
+    rows = read_rows(pool, scene.definition.levels)
     chosen = choose(scene.situation(), rows, count, scene.rng(), scene.definition.strategy)
     pairs = zip(chosen.tolist(), _plausible(scene, rows[chosen]), strict=True)
     return [Planned(scene.point(rows[row]), plausible, row) for row, plausible in pairs]
@@ -46,7 +46,8 @@ def from_pool(snapshot: Snapshot, count: int, pool: bytes) -> list[Planned]:
 
 @design_errors()
 def if_worthwhile(snapshot: Snapshot, point: Point) -> list[Planned]:
-    scene, row = Scene(snapshot), np.array(list(point.values()))
+    scene = Scene(snapshot)
+    row = np.array(list(scene.numbered(point).values()), float)
     if not assess(scene.situation(), row, scene.rng(), scene.definition.strategy).worthwhile:
         return []
     return [Planned(scene.point(row), _plausible(scene, row[None])[0])]
@@ -55,21 +56,21 @@ def if_worthwhile(snapshot: Snapshot, point: Point) -> list[Planned]:
 @design_errors()
 def best_conditions(snapshot: Snapshot, fixed: Point) -> Optimum:
     scene = Scene(snapshot)
-    found = optimum(scene.situation().pin(fixed), scene.rng())
+    found = optimum(scene.situation().pin(scene.numbered(fixed)), scene.rng())
     return Optimum(scene.point(found.point), float(found.value), float(found.low), float(found.high), found.chance)
 
 
-def read_rows(packed: bytes, names: Sequence[str]) -> Floats:
+def read_rows(packed: bytes, levels: Levels) -> Floats:
     """A table from points that are each a map by name, or a list in the order of the variables."""
     with decoding("the points"):
         rows = msgspec.msgpack.decode(packed, type=_Rows)
-    table, known = np.empty((len(rows), len(names))), dict.fromkeys(names)
+    table, names = np.empty((len(rows), len(levels))), list(levels)
     for index, row in enumerate(rows):
         try:
             if isinstance(row, list) and len(row) != len(names):
                 raise BadRequest(f"it has {len(row)} values, and the variables are {', '.join(names)}")
             cells = dict(zip(names, row, strict=True)) if isinstance(row, list) else row
-            table[index] = list(all_inputs(cells, known).values())
+            table[index] = list(numbered(all_inputs(cells, levels), levels).values())
         except BadRequest as error:
             raise BadRequest(f"row {index}: {error}", {index: error.message}) from None
     return table
@@ -77,8 +78,8 @@ def read_rows(packed: bytes, names: Sequence[str]) -> Floats:
 
 def _proposed(scene: Scene, count: int, fixed: Point, shared: Sequence[str], replicates: int) -> list[Planned]:
     """An observed input that is not fixed is left out of the point, and comes with the label."""
-    strategy = scene.definition.strategy
-    rows = propose(scene.situation(), count, scene.rng(), strategy, fixed=fixed, shared=shared, replicates=replicates)
+    strategy, given = scene.definition.strategy, scene.numbered(fixed)
+    rows = propose(scene.situation(), count, scene.rng(), strategy, fixed=given, shared=shared, replicates=replicates)
     known = {name for name, variable in scene.definition.variables.items() if variable.controlled or name in fixed}
     points = [{name: value for name, value in scene.point(row).items() if name in known} for row in rows]
     return [Planned(point, plausible) for point, plausible in zip(points, _plausible(scene, rows), strict=True)]

@@ -61,7 +61,7 @@ def conclude(
             still_open.append(readiness)
         models, front = (
             [describe(model, scene.names, output, scene.trials[output]) for model in group]
-            for group in (population.models, population.front)
+            for group in (population.listed, population.front)
         )
         milestones = [each for each in progress[output] if each.labels < len(data)]
         if len(milestones) >= _MOST_MILESTONES:

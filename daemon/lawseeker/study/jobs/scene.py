@@ -11,9 +11,11 @@ from lawseeker.design.goal import Limit
 from lawseeker.design.sampling import sample
 from lawseeker.design.situation import Output, Situation
 from lawseeker.design.space import Space
+from lawseeker.design.variable import Variable
 from lawseeker.fitting.data import Data
 from lawseeker.formula.arrays import Flags, Floats, Ints
 from lawseeker.search.population import Population
+from lawseeker.study.checking import numbered
 from lawseeker.study.jobs.setup import space_of, specification_of
 from lawseeker.study.limits import read_limits
 from lawseeker.study.table import STATE, STATES, TOLD_AT, TOLD_STAMP, Columns, Snapshot
@@ -42,7 +44,8 @@ class Scene:
             rows = as_told[~np.isnan(labels[as_told, column])]
             told = self._inputs[rows], labels[rows, column], sigmas[rows, column]
             wanted = specification_of(self.definition, output)
-            self.data[output] = Data.of(*told, batches=self._table[rows, TOLD_AT], extent=extent, specification=wanted)
+            batches, levels = self._table[rows, TOLD_AT], self.space.levels
+            self.data[output] = Data.of(*told, batches=batches, extent=extent, specification=wanted, levels=levels)
             self.trials[output] = rows + 1
 
     @cached_property
@@ -72,13 +75,18 @@ class Scene:
         return np.random.default_rng([self.definition.seed, len(self._table)])
 
     def point(self, row: Floats) -> Point:
-        """A row by name, in which a variable that takes only whole numbers is an int."""
         pairs = zip(self.space.variables, row.tolist(), strict=True)
-        return {each.name: int(value) if each.integral and _is_whole(value) else value for each, value in pairs}
+        return {variable.name: _cell(variable, value) for variable, value in pairs}
+
+    def numbered(self, point: Point) -> dict[str, float]:
+        return numbered(point, self.definition.levels)
 
     def _are(self, state: TrialState) -> Flags:
         return np.equal(self._table[:, STATE], STATES.index(state))
 
 
-def _is_whole(value: float) -> bool:
-    return value.is_integer() and abs(value) < 2**53
+def _cell(variable: Variable, value: float) -> float | str:
+    """A level is its name, and a variable that takes only whole numbers is an int."""
+    if variable.names:
+        return variable.names[int(value)]
+    return int(value) if variable.integral and value.is_integer() and abs(value) < 2**53 else value

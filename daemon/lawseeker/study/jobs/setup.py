@@ -12,9 +12,11 @@ from lawseeker.design.space import Space
 from lawseeker.design.strategies.registry import check_strategy
 from lawseeker.design.units import dimensionless_groups, dimensions
 from lawseeker.design.variable import Variable
-from lawseeker.fitting.specification import Specification
+from lawseeker.fitting.specification import Specification, trends_of
+from lawseeker.formula.catalogue import Guess
+from lawseeker.formula.guesses import Vocabulary
+from lawseeker.formula.levels import Levels
 from lawseeker.formula.operators import operator_codes
-from lawseeker.formula.parser import parse
 from lawseeker.search.settings import Settings
 from lawseeker.study.definition import Definition
 from lawseeker_client.errors import BadRequest, SpaceExhausted
@@ -60,12 +62,16 @@ def space_of(definition: Definition) -> Space:
 
 def settings_of(definition: Definition, output: str) -> Settings:
     names = list(definition.variables)
+    vocabulary = Vocabulary(names, groups_of(definition), definition.functions, definition.standards)
+    guesses = (Guess(each) if isinstance(each, str) else each for each in definition.guesses.get(output, ()))
     return Settings(
         operators=operator_codes(definition.operators),
         proposers=tuple(dict.fromkeys(definition.proposers)),
         tuning=definition.tuning,
         inheritance=definition.inheritance,
-        guesses=tuple(parse(text, names, free_constants=True) for text in definition.guesses.get(output, ())),
+        guesses=tuple(map(vocabulary.guess, guesses)),
+        catalogue=definition.catalogue,
+        standards=vocabulary.additions(),
         groups=dimensionless_groups([variable.unit for variable in definition.variables.values()]),
     ).for_variables(names)
 
@@ -73,4 +79,9 @@ def settings_of(definition: Definition, output: str) -> Settings:
 def specification_of(definition: Definition, output: str) -> Specification:
     own = definition.outputs[output]
     source = definition if own.tolerance is None and own.absolute_tolerance is None else own
-    return Specification(source.tolerance, source.absolute_tolerance, own.low, own.high)
+    trends = trends_of(list(definition.variables), groups_of(definition), own.rises_with, own.falls_with)
+    return Specification(source.tolerance, source.absolute_tolerance, own.low, own.high, own.noise, trends)
+
+
+def groups_of(definition: Definition) -> Levels:
+    return {column: tuple(levels) for column, levels in enumerate(definition.levels.values()) if levels}
