@@ -9,13 +9,15 @@ from lawseeker.library import fit
 from lawseeker.search.settings import Settings
 
 VARIANTS = {
-    "Everything": Settings(),
-    "No tuning": Settings(tuning="none"),
-    "Bison Seeker alone": Settings(tuning="bison"),
-    "Levenberg-Marquardt alone": Settings(tuning="levenberg"),
-    "No evolution": Settings(proposers=("matching", "edits")),
-    "No matching": Settings(proposers=("evolution", "edits")),
-    "No local edits": Settings(proposers=("evolution", "matching")),
+    "Everything": Settings(
+        catalogue=False,
+    ),
+    "No tuning": Settings(catalogue=False, tuning="none"),
+    "Bison Seeker alone": Settings(catalogue=False, tuning="bison"),
+    "Levenberg-Marquardt alone": Settings(catalogue=False, tuning="levenberg"),
+    "No evolution": Settings(catalogue=False, proposers=("matching", "edits")),
+    "No matching": Settings(catalogue=False, proposers=("evolution", "edits")),
+    "No local edits": Settings(catalogue=False, proposers=("evolution", "matching")),
 }
 
 

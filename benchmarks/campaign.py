@@ -23,6 +23,8 @@ NOISES = {"relative": Instrument(relative=0.01), "additive": Instrument(additive
 
 
 class Campaign:
+    settings = Settings(catalogue=False)
+
     def __init__(self, space: Space, budget: Budget, seed: int, goal: Goal = "discover") -> None:
         self.space, self.goal, self._budget = space, goal, budget
         self.rng = np.random.default_rng(seed)
@@ -41,7 +43,7 @@ class Campaign:
         self.data = Data.of(np.vstack([self.data.inputs, points]), np.append(self.data.labels, labels))
         for _ in range(rounds):
             seed = int(self.rng.integers(2**31))
-            self.population = search(self.data, self.population, Settings(), self._budget, seed)
+            self.population = search(self.data, self.population, self.settings, self._budget, seed)
 
 
 class LawCampaign(Campaign):

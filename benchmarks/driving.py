@@ -60,7 +60,7 @@ def discover(client: Client, law: Law, seed: int, protocol: Protocol) -> Run:
     law = law.disguised(rng)
     instrument = protocol.instrument or Instrument.drawn(rng)
     study = client.create_study(
-        f"study{time.time_ns()}", law.variables, seed=int(rng.integers(2**31)), **protocol.study
+        f"study{time.time_ns()}", law.variables, seed=int(rng.integers(2**31)), **{"catalogue": False} | protocol.study
     )
     run = Run(law.name, seed, law.suite, law.is_held_out)
     wild, wild_trial = rng.integers(1, protocol.labels + 1) if protocol.wild else 0, None

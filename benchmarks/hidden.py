@@ -27,7 +27,7 @@ def is_missed(client: Client, law: Law, width: int, seed: int) -> bool:
     columns = rng.permutation(len(lows))[:width]
     sides = HIDDEN_SHARE ** (rng.dirichlet(np.ones(width)) if seed % 2 else np.full(width, 1 / width))
     starts = rng.random(width) * (1 - sides)
-    study = client.create_study(f"{law.name}-{width}-{seed}", law.variables, seed=seed, round_steps=4)
+    study = client.create_study(f"{law.name}-{width}-{seed}", law.variables, seed=seed, round_steps=4, catalogue=False)
     for _ in range(MOST_LABELS):
         trial = study.ask()
         point = np.array([trial.point[name] for name in law.variables])
@@ -49,7 +49,7 @@ def with_failures(client: Client, law: Law, shape: str, seed: int) -> tuple[int,
         return (unit - 0.5) @ signs if shape == "slanted corner" else ((unit - 0.5) * signs)[..., :3].min(axis=-1)
 
     edge = np.quantile(depth(rng.random((20_000, len(lows)))), 1 - CRASHING_SHARE)
-    study = client.create_study(f"{law.name}-{shape}-{seed}", law.variables, seed=seed, round_steps=4)
+    study = client.create_study(f"{law.name}-{shape}-{seed}", law.variables, seed=seed, round_steps=4, catalogue=False)
     for _ in range(MOST_TRIALS):
         trial = study.ask()
         point = np.array([trial.point[name] for name in law.variables])

@@ -35,7 +35,7 @@ INSTRUMENTS |= {f"Additive noise of {100 * size:g}%": Instrument(0, size) for si
 def bias(noise: float, seed: int) -> float:
     rng = np.random.default_rng(seed)
     inputs, (fresh, truth) = POWER_LAW.sample(BIAS_ROWS, rng), POWER_LAW.fresh
-    found = fit(inputs, Instrument(noise).measure(POWER_LAW, inputs, rng), steps=STEPS, seed=seed)
+    found = fit(inputs, Instrument(noise).measure(POWER_LAW, inputs, rng), steps=STEPS, seed=seed, catalogue=False)
     return float(np.mean(found.predict(fresh).value / truth) - 1)
 
 
@@ -50,14 +50,18 @@ def cover(case: str, law: Law, seed: int) -> tuple[float, float]:
         labels, sigmas = rng.normal(truth, sigmas), sigmas[:ROWS]
     else:
         labels = INSTRUMENTS[case].measure(law, inputs, rng)
-    said = fit(inputs[:ROWS], labels[:ROWS], sigmas=sigmas, steps=STEPS, seed=seed).predict(inputs[ROWS:])
+    said = fit(inputs[:ROWS], labels[:ROWS], sigmas=sigmas, steps=STEPS, seed=seed, catalogue=False).predict(
+        inputs[ROWS:]
+    )
     return _inside(labels[ROWS:], said.low, said.high), _inside(truth[ROWS:], said.law_low, said.law_high)
 
 
 def wells(client: Client, seed: int, is_batched: bool) -> tuple[float, float, int, bool]:
     """As `cover`, at the end of a study of wells that each have a gain; then the wells, and whether it converged."""
     rng, law = np.random.default_rng(seed), CURVES[seed % len(CURVES)]
-    study = client.create_study(f"wells{seed}{is_batched}", law.variables, seed=seed, round_steps=STEPS)
+    study = client.create_study(
+        f"wells{seed}{is_batched}", law.variables, seed=seed, round_steps=STEPS, catalogue=False
+    )
     times, count = np.linspace(*law.variables["t"], WELL_TIMES), 0
     while count < MOST_WELLS and not study.status().converged:
         trial, count = study.ask(), count + 1

@@ -35,7 +35,7 @@ def is_noisy(law: Law, inputs: Floats, labels: Floats) -> bool:
 
 
 def lawseeker(law: Law, inputs: Floats, labels: Floats, seconds: float) -> Callable[[], bool]:
-    formula = fit(inputs, labels, seconds=seconds).best.formula
+    formula = fit(inputs, labels, seconds=seconds, catalogue=False).best.formula
     return lambda: (law.has_form_of if is_noisy(law, inputs, labels) else law.is_solved_by)(formula)
 
 

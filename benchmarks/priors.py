@@ -25,7 +25,7 @@ def outcome(priors: Priors, law: Law) -> tuple[bool, float]:
     law, inputs, labels = instrument.table(law, ROWS)
     if not np.isfinite(labels).all():
         return False, 0.0
-    formula = fit(inputs, labels, steps=STEPS, settings=Settings(priors=priors)).best.formula
+    formula = fit(inputs, labels, steps=STEPS, settings=Settings(priors=priors, catalogue=False)).best.formula
     return law.has_form_of(formula), float(np.log(np.clip(instrument.excess_error(law, formula), 0.1, 1000)))
 
 

@@ -103,7 +103,7 @@ class Readiness:
             probes = follow_ups.probes(data, situation.space) if seeks_law else ()
             if len(probes):
                 points.append(np.asarray(probes))
-            elif self._is_replicate_due() and not self._contender:
+            elif self._is_replicate_due() and not self._is_choosing:
                 points.append(follow_ups.replicate(data, self._leader, self._repeats.rival_noise, situation.space))
         return follow_ups.askable(np.vstack(points), situation, self._output, suspects_only=suspects_only)
 
@@ -111,7 +111,7 @@ class Readiness:
     def regions_to_label(self, points: Floats) -> tuple[Floats, Floats]:
         """Those of the coverage, once a verdict is in sight."""
         has_law = self._has_leader and (self._is_exact or self._leader.spare >= _SPARE_WITH_NOISE - 1)
-        if (has_law and not self._contender) or self._has_tolerance:
+        if (has_law and not self._is_choosing) or self._has_tolerance:
             return self._coverage.regions_to_label(points)
         return np.zeros(0), np.zeros((0, len(points)))
 
@@ -247,6 +247,14 @@ class Readiness:
     @property
     def _has_searched_enough(self) -> bool:
         return self._population.effort >= _STEPS_TO_GIVE_UP or self._population.settled
+
+    @property
+    def _is_choosing(self) -> bool:
+        """While labels go to the guesses and their constants, the checks of the winner wait."""
+        only_guesses = self._has_leader and self._population.only_guesses
+        if not only_guesses or (self._leader.judgement and self._leader.judgement.is_rejected):
+            return False
+        return bool(self._contender or any(choosing.loose_constants(self._leader, self._names)))
 
     @cached_property
     def _contender(self) -> Model | None:

@@ -177,16 +177,22 @@ def agreement(labels: Floats, values: Floats) -> tuple[float, float]:
 
 
 def _named_cost(formula: Formula, covariance: Floats, priors: Priors) -> float:
-    """That of the form, and of placing the values at further levels among the others to within their errors."""
+    """That of the form, and of how far the further levels lie from the first, to within the errors of those gaps."""
     by_level: dict[str | None, list[int]] = {}
     for leaf in formula.free_leaves:
         by_level.setdefault(formula.parameters[leaf].name, []).append(leaf)
-    cost, constants = formula.source.cost if formula.source else 0.0, np.array(formula.constants)
-    for leaves in (each for each in by_level.values() if len(each) > 1):
-        own = covariance[np.ix_(leaves, leaves)]
-        apart = (own.diagonal() - 2 * own.mean(axis=0) + own.mean()).clip(min=1e-300)  # variances about their mean
-        precisions = np.log1p(np.var(constants[leaves]) / apart) / 2
-        cost += priors.split_constant + (len(leaves) - 1) * (priors.further_level + float(precisions.mean()))
+    cost, splits = formula.source.cost if formula.source else 0.0, [e for e in by_level.values() if len(e) > 1]
+    if not splits:
+        return cost
+    unit, spreads = np.eye(len(covariance)), np.zeros(len(covariance))
+    gaps = np.array([unit[leaf] - unit[first] for first, *further in splits for leaf in further])
+    for leaves in splits:
+        spreads[leaves] = np.var(np.take(formula.constants, leaves))
+    errors, expected = gaps @ covariance @ gaps.T, gaps * spreads @ gaps.T
+    sizes = np.outer(*[np.sqrt(errors.diagonal()).clip(min=1e-150)] * 2)
+    floor = 1e-12 * np.eye(len(gaps))
+    told = np.linalg.slogdet((errors + expected) / sizes + floor)[1] - np.linalg.slogdet(errors / sizes + floor)[1]
+    cost += len(splits) * priors.split_constant + len(gaps) * priors.further_level + max(float(told), 0.0) / 2
     return cost if cost < np.inf else np.inf
 
 

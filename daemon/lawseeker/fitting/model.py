@@ -112,10 +112,16 @@ class Model:
 
     def constant_errors(self, inputs: Floats) -> Floats:
         """How the prediction at each point moves with each independent error of the constants: errors × points."""
+        with np.errstate(all="ignore"):
+            return self.independent_errors @ self.formula.gradient(inputs).T
+
+    @property
+    def independent_errors(self) -> Floats:
+        """Errors × constants."""
         covariance = np.array(self.covariance)
         if not covariance.size:
-            return np.zeros((0, len(inputs)))
+            return np.zeros((0, 0))
         with np.errstate(all="ignore"):
             sizes = np.sqrt(np.abs(covariance.diagonal())).clip(1e-150)  # constants differ by many orders of magnitude
             variances, directions = np.linalg.eigh(np.nan_to_num(covariance / sizes / sizes[:, None]).clip(-1, 1))
-            return (directions * np.sqrt(variances.clip(0))).T @ (self.formula.gradient(inputs) * sizes).T
+            return (directions * np.sqrt(variances.clip(0))).T * sizes

@@ -22,7 +22,9 @@ class Guess(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaul
 
     # The rest concerns standard models.
     variables: Annotated[tuple[_Word, ...], Meta(min_length=1, max_length=2)] = ("x",)
-    cost: Annotated[float, Meta(ge=0, le=100)] = 3.0
+    peaks: Annotated[tuple[_Word, ...], Meta(max_length=8)] = ()  # places, on either side of which it needs labels
+    rounded: Annotated[tuple[_Word, ...], Meta(max_length=8)] = ()  # exponents that are often whole or half
+    cost: Annotated[float, Meta(ge=0, le=100)] = 4.0
     about: Text = ""
 
 

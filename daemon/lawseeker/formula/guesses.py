@@ -23,7 +23,7 @@ FIRST_UNKNOWN = op.MAX_VARIABLES - MAX_UNKNOWNS  # a part to find stands in a gu
 _SIGNATURE = re.compile(r"\s*([^\W\d]\w*)\s*\(([^()]*)\)\s*")
 _EULERS = re.compile(r"\s*(\*\*|\^)")
 _GUESS_COST = 1.0  # nats: scientists are often right. All guesses cost the same, so the labels alone decide among them
-_BLOCK_COST = 3.0
+_BLOCK_COST = 2.0
 
 
 class Vocabulary:
@@ -75,7 +75,18 @@ class Vocabulary:
                 f"{' and '.join(entry.variables)} with no unknown part"
             )
         digest = zlib.crc32(repr((formula, entry)).encode())
-        return replace(formula, source=Source("standard", entry.name, entry.cost, digest, ascending=entry.ascending))
+        return replace(
+            formula,
+            source=Source(
+                "standard",
+                entry.name,
+                entry.cost,
+                digest,
+                ascending=entry.ascending,
+                peaks=entry.peaks,
+                rounded=entry.rounded,
+            ),
+        )
 
     def additions(self) -> tuple[Formula, ...]:
         """The user's standard models, and each function as some: scaled, with its first arguments as variables."""
@@ -177,7 +188,7 @@ class _GuessReader(_BodyReader):
             raise FormulaError(
                 f"constants appear at most {MAX_CONSTANTS} times in a guess, not {len(formula.constants)}"
             )
-        for name in (*guess.constants, *guess.ascending):
+        for name in (*guess.constants, *guess.ascending, *guess.peaks, *guess.rounded):
             if name not in self._parameters:
                 raise FormulaError(
                     f"{name!r} is not one of the constants of {self._text!r} ({', '.join(self._parameters)})"

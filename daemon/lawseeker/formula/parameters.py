@@ -42,6 +42,8 @@ class Source(NamedTuple):
     unknowns: tuple[tuple[int, ...], ...] = ()  # the variables of each part that the search is to find
     splits: tuple[tuple[str, int], ...] = ()  # the constants that the user gave a value for each level, and of what
     ascending: tuple[str, ...] = ()  # constants that are to be in this order
+    peaks: tuple[str, ...] = ()  # and those that are to lie among the labels
+    rounded: tuple[str, ...] = ()  # and those that are also tried at the nearest half
 
 
 class ParameterTable(NamedTuple):

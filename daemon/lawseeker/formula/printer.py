@@ -34,7 +34,7 @@ def to_form(formula: Formula, names: Sequence[str]) -> str:
 
 def by_level(named: Named) -> str:
     """A Python dict."""
-    pairs = zip(named.levels, named.values, strict=True)
+    pairs = zip(named.levels, named.values, strict=False)
     return (
         "{" + ", ".join(f"{json.dumps(level, ensure_ascii=False)}: {shortest(value)}" for level, value in pairs) + "}"
     )

@@ -23,6 +23,7 @@ from lawseeker.search.settings import Settings
 MOST_ROWS = 400  # a search on more would only try fewer formulas
 _CONVINCING = 25.0  # nats that an exact formula must save: no search tries e**25 formulas
 _CONTENDERS = 3
+_FLANK = 3  # distinct labelled values
 _WORTH_RESPELLING = 4.0
 _TIDYING_GAIN = 10.0  # nats that tidying may gain
 
@@ -94,7 +95,7 @@ class Contest:
 
     def enter(self, model: Model | None) -> None:
         """Keep the fit of a named formula if it is the best of its source."""
-        if not (model and (source := model.formula.source)):
+        if not (model and (source := model.formula.source) and self._shows_peaks(model.formula, source.peaks)):
             return
         if (kept := self.best_of(source)) is None or model.description_length < kept.description_length:
             self.named[source._replace(cost=0.0)] = model
@@ -133,6 +134,14 @@ class Contest:
 
     def formulas(self, count: int) -> list[Formula]:
         return [formula_at(self.archive, slot) for slot in ranked_slots(self.archive)[:count]]
+
+    def _shows_peaks(self, formula: Formula, names: tuple[str, ...]) -> bool:
+        """One flank of a peak can stand in for almost any rising or falling curve."""
+        places = [
+            value for value, each in zip(formula.constants, formula.parameters, strict=True) if each.name in names
+        ]
+        line = self.data.inputs[:, min(formula.columns - self.data.levels.keys(), default=0)]
+        return all(min(len(set(line[line < at])), len(set(line[line > at]))) >= _FLANK for at in places)
 
     def _keeps_trends(self, model: Model) -> bool:
         """An exact formula overrules the user's word."""

@@ -4,15 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lawseeker.design.covariance import covariance_of
+from lawseeker.design.covariance import covariance_among_guesses, covariance_of
 from lawseeker.design.diversity import Coverage, leverages
 from lawseeker.design.frontier import advance
 from lawseeker.design.strategies.strategy import Strategy, greedily
 from lawseeker.fitting.data import LEAST_LABELS
 from lawseeker.formula.arrays import Floats
 
-_CURIOSITY = 0.1  # a variance, in units of the noise, that no agreement among the rivals removes
-_ROOM_POWERS = (0.15, 0.6)
+_ROOM_POWERS, _CLOSED_ROOM_POWERS = (0.15, 0.6), (0.0, 0.1)
 _EARLY_POINTS = 5  # and no more than two points for each variable
 _AIMED_ROOM_POWER = 0.1  # while points have an aim beyond filling the space
 _AIMLESS = 0.02  # what a point is worth that pushes no frontier, or lies in no region that needs a label
@@ -51,9 +50,12 @@ class _Survey:
 
     def __init__(self, strategy: Strategy, points: Floats) -> None:
         situation, unit = strategy.situation, strategy.space.to_unit(points)
-        rivals = [output.models for output in situation.outputs if output.models and len(output.data) >= LEAST_LABELS]
-        uncertain = [models for models in rivals if not models[0].exact]
-        self._covariances = [covariance_of(models, points, situation.pending) for models in uncertain]
+        searched = [output for output in situation.outputs if output.models and len(output.data) >= LEAST_LABELS]
+        uncertain = [output for output in searched if not output.models[0].exact]
+        # With no other form to look out for, there is no reason to keep away from what is measured.
+        self._is_closed = all(output.compares_guesses for output in uncertain)
+        of = covariance_among_guesses if self._is_closed else covariance_of
+        self._covariances = [of(output.models, points, situation.pending) for output in uncertain]
         self._unit, self._landmarks = unit, strategy.landmarks
         self._coverage = Coverage(unit, strategy.landmarks)
         self._awaited = len(situation.pending)
@@ -70,8 +72,8 @@ class _Survey:
         settling = self._weights @ self._served
         if self._covariances:
             # Room counts for more with each label that is awaited, since other rivals may lead once they are in.
-            worth = room ** np.interp(self._awaited, [0, 8], _ROOM_POWERS)
-            worth *= sum(np.sqrt(each.stakes * (_CURIOSITY + each.variance)) for each in self._covariances)
+            worth = room ** np.interp(self._awaited, [0, 8], _CLOSED_ROOM_POWERS if self._is_closed else _ROOM_POWERS)
+            worth *= sum(each.worth() for each in self._covariances)
         elif settling.any():
             worth = room**_AIMED_ROOM_POWER
         elif not self._awaited and self._is_early:

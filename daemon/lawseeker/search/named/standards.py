@@ -9,6 +9,8 @@ import numpy as np
 from lawseeker.fitting.seeking import seek
 from lawseeker.formula.formula import Formula
 from lawseeker.formula.guesses import standard_models
+from lawseeker.formula.levels import Named, constants_of, rebuilt
+from lawseeker.formula.parameters import Parameter
 from lawseeker.formula.rewriting import simplified
 from lawseeker.formula.tree import variable
 from lawseeker.search.contest import Contest
@@ -21,6 +23,7 @@ _MOST_ITERATIONS = 40
 _SCREENING_STEPS = 8
 _IN_REACH = 30.0  # nats behind the leader
 _SEEDS = 3
+_ROUNDING_COST = 2.5  # nats
 
 
 class Standards:
@@ -49,7 +52,7 @@ class Standards:
                 iterations = min(difficulty * 3**self._passes, _MOST_ITERATIONS)
                 program, score = assessor.fit(seek(formula, assessor, self._rng, iterations), _SCREENING_STEPS)
                 if score.length < contest.leader.description_length + _IN_REACH:
-                    contest.offer([Formula.from_program(program, formula)])
+                    contest.offer(_with_roundings(Formula.from_program(program, formula)))
         self._passes += 1
         if not contest.data.levels:  # for the search to build on
             contest.offer(simplified(model.formula.anonymous) for model in contest.ranked_named()[:_SEEDS])
@@ -67,6 +70,15 @@ class Standards:
             for chosen in itertools.permutations(columns, len(standard.columns)):
                 if len(chosen) >= least:
                     yield placed(standard, chosen)
+
+
+def _with_roundings(fitted: Formula) -> Iterator[Formula]:
+    yield fitted
+    if (source := fitted.source) and source.rounded:
+        halves = {name: round(2 * constants_of(fitted)[name].values[0]) / 2 for name in source.rounded}
+        fixed = {name: Named(Parameter(name, half, half), (half,)) for name, half in halves.items()}
+        name, cost = f"{source.name} with a round exponent", source.cost + _ROUNDING_COST
+        yield replace(rebuilt(fitted, fixed), source=source._replace(name=name, cost=cost))
 
 
 def placed(formula: Formula, columns: tuple[int, ...] | list[int]) -> Formula:
