@@ -3,6 +3,7 @@
 Each is fitted to the labels and to their logarithms, and is credited with whichever turns out better.
 """
 
+import contextlib
 import functools
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -45,7 +46,9 @@ def _errors(peer: str, simulator: Simulator, seed: int, counts: Sequence[int]) -
         labels, errors = _labels(simulator, unit), []
         for warp, unwarp in _warps(labels):
             if peer == "operon":
-                values = _operon(_from_unit(simulator, unit), warp(labels), seed).predict(fresh)
+                values = np.full(len(fresh), np.inf)
+                with contextlib.suppress(ValueError):  # it raises if a model on its front overflows
+                    values = _operon(_from_unit(simulator, unit), warp(labels), seed).predict(fresh)
             else:
                 values = _process(unit, warp(labels), restarts=2).predict(_to_unit(simulator, fresh))
             errors.append(simulator.error(unwarp(values)))

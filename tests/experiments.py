@@ -13,7 +13,9 @@ from lawseeker.fitting.data import Data
 from lawseeker.fitting.digits import with_digits
 from lawseeker.fitting.model import Model
 from lawseeker.fitting.snapping import Tidier
+from lawseeker.formula.catalogue import Guess
 from lawseeker.formula.formula import Formula
+from lawseeker.formula.guesses import Vocabulary
 from lawseeker.formula.parser import parse
 from lawseeker.formula.printer import to_python
 from lawseeker.search.population import Population
@@ -26,6 +28,11 @@ NAMES = "abcdfghijlmn"  # e is Euler's number, and k stands for a free constant
 def formula(text: str, *constants: float) -> Formula:
     parsed = parse(text, NAMES, free_constants=True)
     return parsed.with_constants(constants) if constants else parsed
+
+
+def guess(text: str, **constants) -> Formula:
+    """Unlike in a formula, each other name is one constant."""
+    return Vocabulary(NAMES).guess(Guess(text, constants=constants))
 
 
 def text_of(model: Model) -> str:

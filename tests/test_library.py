@@ -61,7 +61,10 @@ def test_the_regressor_gives_rivals_and_intervals():
 
 
 def test_the_regressor_passes_the_checks_of_scikit_learn():
-    results = check_estimator(LawRegressor(steps=1), on_skip=None)
+    excused = {
+        "check_sample_weight_equivalence_on_dense_data": "a weight is a precision, and a repeat is more evidence"
+    }
+    results = check_estimator(LawRegressor(steps=1, catalogue=False), expected_failed_checks=excused, on_skip=None)
     assert sum(result["status"] == "passed" for result in results) > 40
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from lawseeker.design.asking import propose
-from lawseeker.design.covariance import PredictiveCovariance
+from lawseeker.design.covariance import covariance_of
 from lawseeker.design.regions import extremes
 from lawseeker.design.situation import Situation
 
@@ -74,8 +74,8 @@ def test_uncertainty_shrinks_as_in_bayesian_linear_regression(box, output, rng):
     design = np.column_stack([np.ones(6), points]) / 0.01
     posterior = np.linalg.inv(np.eye(2) / 0.02**2 + design[:2].T @ design[:2])
     expected = np.diag(design @ posterior @ design.T)
-    stepwise = PredictiveCovariance(models, points, none)
+    stepwise = covariance_of(models, points, none)
     stepwise.take(0)
     stepwise.take(1)
     np.testing.assert_allclose(stepwise.variance, expected)
-    np.testing.assert_allclose(PredictiveCovariance(models, points, points[:2]).variance, expected)
+    np.testing.assert_allclose(covariance_of(models, points, points[:2]).variance, expected)

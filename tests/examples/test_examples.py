@@ -13,6 +13,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "examples"
+DOSES = {"LS-101": 12, "LS-102": 150, "LS-103": 2400}  # the EC50s with which plate1.csv was simulated
 
 
 @pytest.fixture
@@ -78,6 +79,20 @@ def test_simulator_tutorial(daemon, client, run, tmp_path):
     assert client.study("pipe").status().verdict == "within_tolerance"
     assert "It holds only for" in (tmp_path / "friction.py").read_text()
     assert float(re.search(r"Off by under (.+?)% at 95%", shown)[1]) < 2
+
+
+def test_dose_response_tutorial(daemon, client, run, tmp_path):
+    (tmp_path / "examples").symlink_to(EXAMPLES)
+    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/tutorials/dose-response.md").read_text(), re.DOTALL)
+    shown = run("sh", "-ec", "".join(blocks).replace("--report", "--seconds 1 --report"))
+    assert "EC50[LS-103]" in shown and "compound = LS-102" in (tmp_path / "potency.html").read_text()
+    found = {each.level: each for each in client.study("potency").best().parameters if each.name == "EC50"}
+    assert all(found[level].low < truth < found[level].high for level, truth in DOSES.items())
+    plate = (tmp_path / "plate2.csv").read_text(encoding="utf-8-sig").splitlines()
+    assert len(plate) == 25 and {line.split(",")[2] for line in plate[1:]} == set(DOSES)
+    (tmp_path / "plate2.csv").write_text("\n".join([plate[0], *(line.replace(",,", ",50,", 1) for line in plate[1:])]))
+    for expected in ("Imported 24 rows", "Imported 0 rows"):
+        assert expected in run("lawseeker", "import", "potency", "plate2.csv")
 
 
 def test_two_robots_and_a_person(run):

@@ -5,16 +5,15 @@ import pytest
 from scipy.optimize import curve_fit
 
 from lawseeker.formula.parameters import Parameter
-from lawseeker.formula.parser import parse
 from lawseeker.search.population import Population
-from tests.experiments import fitted, measure, searched
+from tests.experiments import fitted, guess, measure, searched
 
 BATEMAN = "A*(exp(-p*a) - exp(-q*a))*q/(q - p)"
 DATA = measure("5*(exp(-0.4*a) - exp(-1.7*a))*1.7/1.3", 40, low=0, high=6, additive=0.02)
 
 
-def bateman(*parameters):
-    form = parse(BATEMAN, "a", parameters=[*map(Parameter, "Apq"), *parameters])
+def bateman(**bounds):
+    form = guess(BATEMAN, **bounds)
     return form.with_constants({"A": 4, "p": 0.3, "q": 2}[each.name] for each in form.parameters)
 
 
@@ -38,22 +37,22 @@ def test_a_name_is_one_constant_whose_value_and_error_agree_with_scipy():
 
 @pytest.mark.parametrize("low", [1.75, 1.8])
 def test_a_bound_holds_and_the_other_constants_adapt(low):
-    model = fitted(bateman(Parameter("q", low, 5)), DATA)
+    model = fitted(bateman(q=(low, 5)), DATA)
     values, _ = reference(([-np.inf, -np.inf, low], [np.inf, np.inf, 5]))
     np.testing.assert_allclose(list(by_name(model, model.formula.constants).values()), values, rtol=1e-3)
 
 
 def test_a_fixed_constant_has_no_error_and_uses_no_label():
-    model = fitted(bateman(Parameter("q", 1.7, 1.7)), DATA)
+    model = fitted(bateman(q=1.7), DATA)
     assert (by_name(model, model.formula.constants)["q"], by_name(model, model.errors)["q"]) == (1.7, 0)
     assert model.freedom == 38
 
 
 def test_a_guess_keeps_its_parameters_through_a_search_and_a_checkpoint():
-    guess = parse("k*exp(-k*a)", "a", parameters=[Parameter("k", 0, 10)])
-    population = searched(measure("1.37*exp(-1.37*a)", 12, relative=0.01), 2, guesses=(guess,))
+    tied = guess("k*exp(-k*a)", k=(0, 10))
+    population = searched(measure("1.37*exp(-1.37*a)", 12, relative=0.01), 2, guesses=(tied,))
     leader = Population.from_bytes(population.to_bytes()).models[0]
-    assert leader.formula.parameters == guess.parameters
+    assert leader.formula.parameters == tied.parameters
     assert leader.printed.constants == pytest.approx((1.37, 1.37), abs=0.02) and len(set(leader.printed.constants)) == 1
 
 

@@ -43,7 +43,7 @@ def random_tree(rng, depth):
     if rng.random() < 0.7:
         children = (random_tree(rng, rng.integers(depth)), random_tree(rng, depth - 1))
         return apply(int(rng.integers(op.ADD, op.POWER + 1)), *children[:: rng.choice([1, -1])])
-    return apply(int(rng.integers(op.SQUARE, max(op.TABLE) + 1)), random_tree(rng, depth - 1))
+    return apply(int(rng.integers(op.SQUARE, max(op.OPERATORS.values()) + 1)), random_tree(rng, depth - 1))
 
 
 def is_tame(tree):

@@ -25,7 +25,9 @@ leaves = st.one_of(
 formulas = st.recursive(
     leaves,
     lambda inner: st.one_of(
-        st.builds(apply, st.sampled_from([code for code, entry in op.TABLE.items() if entry.arity == 2]), inner, inner),
+        st.builds(
+            apply, st.sampled_from([code for code in op.OPERATORS.values() if op.TABLE[code].arity == 2]), inner, inner
+        ),
         st.builds(apply, st.sampled_from([op.RECIPROCAL, *op.FUNCTIONS.values()]), inner),
     ),
     max_leaves=8,
@@ -79,7 +81,7 @@ def test_gradient_matches_finite_differences(text):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("__import__('os')", "use only"),
+        ("__import__('os')", "not one of the functions"),
         ("x.real", "use only"),
         ("y + 1", "'y' is not one of the variables"),
         ("gamma(x)", "'gamma' is not one of the functions"),
@@ -124,7 +126,7 @@ def test_zeros_need_no_counting():
 @pytest.mark.parametrize("code", op.TABLE, ids=[entry.name for entry in op.TABLE.values()])
 def test_each_operator_has_every_part_and_is_what_its_entry_says(code):
     entry = op.TABLE[code]
-    assert code in KERNELS and entry.cost > 0 and entry.odds > 0
+    assert code in KERNELS and (entry.cost > 0) == entry.is_searched and entry.odds > 0
     if entry.arity == 2:
         return
     assert entry.power or (entry.spellings and all(entry.spellings) and entry.bits)

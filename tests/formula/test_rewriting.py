@@ -44,7 +44,7 @@ signed = trees(
 extremes = st.sampled_from([0, -1, 0.5, -2.5, 1e-300, 1e300, -1e200, 700])
 wild = trees(
     st.one_of(variables, extremes.map(number), extremes.map(constant)),
-    [code for code, entry in op.TABLE.items() if entry.arity == 2],
+    [code for code in op.OPERATORS.values() if op.TABLE[code].arity == 2],
     [op.SQUARE, op.RECIPROCAL, *op.FUNCTIONS.values()],
 )
 

@@ -45,7 +45,7 @@ def test_every_view_is_there_and_marks_follow_the_trials(page, url, make_study):
     assert study.status().suspects == [wild.id]
     pending = study.ask()
     page.goto(f"{url}?study={study.name}")
-    assert "±" in shown(page, ".constants table", "2.3")
+    assert "±" in shown(page, ".parameters", "2.3")
     assert page.locator(".leader math mi").all_text_contents()[-2:] == ["T", "c"]
     charts = {view: page.locator(f"#{view}-1 figure").count() for view in ("finding", "slices", "rivals", "residuals")}
     assert charts == {"finding": 1, "slices": 2, "rivals": 1, "residuals": 4}

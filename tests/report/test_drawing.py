@@ -32,7 +32,7 @@ def subject_of(text, rows, noise):
     formula = parse(text, ["x", "z"], free_constants=True)
     covariance = tuple(map(tuple, 1e-4 * np.eye(len(formula.constants))))
     model = Model(formula, 0.0, noise, covariance, 5, False, (), 0.1, 0.9, 0.5)
-    trials = Trials(["x", "z"], ["y"])
+    trials = Trials([Quantity("x"), Quantity("z")], ["y"])
     trials.update(
         [
             Trial(

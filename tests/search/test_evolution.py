@@ -94,7 +94,7 @@ def test_rows_without_weight_do_not_count():
 @given(
     rows=st.integers(1, 140),
     size=st.sampled_from([0, 1e-120, 1, 1e120]),
-    operators=st.sets(st.sampled_from(list(op.TABLE)), min_size=1),
+    operators=st.sets(st.sampled_from(list(op.OPERATORS.values())), min_size=1),
 )
 def test_any_data_gives_distinct_formulas_that_fit_no_worse_than_the_mean(rows, size, operators):
     rng = np.random.default_rng(rows)

@@ -8,7 +8,7 @@ from lawseeker.fitting.repeats import find_probes
 from lawseeker.formula import operators as op
 from lawseeker.search.reduction import reduce_problem
 from lawseeker.search.settings import Settings
-from tests.experiments import assert_is_law, extended, formula, measure, printed, relabelled, searched, text_of
+from tests.experiments import assert_is_law, extended, formula, guess, measure, printed, relabelled, searched, text_of
 
 
 def leader(data, steps=10, **settings):
@@ -106,11 +106,11 @@ def test_every_formula_keeps_to_the_operators(names):
 
 def test_a_guess_is_fitted_and_wins():
     law = "2.3*atan(1.7*a + tanh(b*c))"
-    assert_is_law(leader(measure(law, 8), 1, guesses=(formula("k*atan(k*a + tanh(b*c))"),)), law)
+    assert_is_law(leader(measure(law, 8), 1, guesses=(guess("k*atan(q*a + tanh(b*c))"),)), law)
 
 
 def test_a_wrong_guess_loses():
-    assert text_of(leader(measure("a*b", 6), guesses=(formula("k*exp(k*a) + b"),))) == "a*b"
+    assert text_of(leader(measure("a*b", 6), guesses=(guess("k*exp(q*a) + b"),))) == "a*b"
 
 
 def test_a_group_is_an_atom():

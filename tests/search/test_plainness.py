@@ -40,7 +40,8 @@ def test_no_more_digits_are_printed_than_that_takes():
 def test_growth_by_the_year_counts_from_the_first():
     years = np.arange(1995.0, 2025)
     labels = 140 * np.exp(0.0637 * (years - 1995)) * np.random.default_rng(0).normal(1, 0.03, 30)
-    leader = searched(Data.of(years[:, None], labels), 6).models[0]
+    standard, leader = (searched(Data.of(years[:, None], labels), 6, catalogue=on).models[0] for on in (True, False))
+    assert "(a - 1995)" in text_of(standard) and standard.formula.constants == pytest.approx((140, 10.9), rel=0.03)
     assert leader.formula.form == formula("k*exp(k*(a - 1995))")
     assert leader.formula.constants == pytest.approx((140, 0.0637), rel=0.03)
 
@@ -89,7 +90,8 @@ def test_a_pole_inside_the_bounds_but_beyond_the_labels_is_charged_for():
 
 def test_rivals_errors_are_on_the_same_labels():
     data = measure("exp(3*a)", 32, relative=0.02)
-    population = searched(relabelled(data, 3, -data.labels[3]), 4)
+    population = searched(relabelled(data, 3, -data.labels[3]), 4, catalogue=False)
+    assert population.models[0].suspects == (3,) and not population.models[0].accuracy
     trusted = data.take(population.models[0].trusted(32))
     models = [*population.models, *population.front]
     assert len({model.suspects for model in models}) > 1

@@ -11,7 +11,7 @@ from lawseeker.fitting.data import Data
 from lawseeker.search.population import Population
 from lawseeker.search.rounds import merge, search
 from lawseeker.search.settings import Budget, Settings
-from tests.experiments import assert_is_law, formula, measure, relabelled, searched, text_of
+from tests.experiments import assert_is_law, guess, measure, relabelled, searched, text_of
 
 NOISY = measure("3.7*a/(0.42 + b)", 14, relative=0.02)
 
@@ -63,7 +63,7 @@ def test_a_damaged_checkpoint_is_refused(population):
 
 def test_merging_keeps_the_best_of_all_islands():
     data = measure("2.3*atan(1.7*a + tanh(b*c))", 8)
-    poor, good = searched(data, 1), searched(data, 1, guesses=(formula("k*atan(k*a + tanh(b*c))"),))
+    poor, good = searched(data, 1), searched(data, 1, guesses=(guess("k*atan(q*a + tanh(b*c))"),))
     merged = merge(data, [poor, good], Settings())
     assert merged.models[0].exact and not poor.models[0].exact
     assert merged.candidates == poor.candidates + good.candidates
@@ -122,14 +122,14 @@ def test_one_point_measured_again_and_again():
 
 
 def test_a_guess_in_variables_that_the_data_lack_reaches_no_kernel():
-    with pytest.raises(ValueError, match="reads 12 variables"):
-        searched(NOISY, 1, guesses=(formula("k*n"),))
+    with pytest.raises(ValueError, match="reads more variables"):
+        searched(NOISY, 1, guesses=(guess("k*n"),))
 
 
 @pytest.mark.parametrize(
     ("kind", "options", "cause"),
     [
-        (Settings, {"proposers": ()}, "at least one proposer"),
+        (Settings, {"proposers": ()}, "only the guesses are fitted"),
         (Settings, {"proposers": ("luck",)}, "unknown proposer 'luck'"),
         (Settings, {"tuning": "newton"}, "unknown tuning 'newton'"),
         (Budget, {"steps": 0}, "one or more"),

@@ -96,3 +96,13 @@ def test_a_released_study_keeps_its_findings_and_goes_on(tmp_path):
         study.observe(dict(zip(variables, point, strict=True)), 6.5)
         assert eval(study.best().formula, dict(zip(variables, point, strict=True))) == pytest.approx(6.5)
         assert study.ask().point.keys() == variables.keys()
+
+
+def test_a_released_guess_keeps_its_meaning(tmp_path):
+    path = shutil.copy(FIXTURES / "format-1-searched.sqlite", tmp_path / FILE_NAME)
+    with closing(sqlite3.connect(path)) as connection, connection:
+        connection.execute(
+            "UPDATE studies SET definition = replace(definition, 'k*abs*max', 'k*abs*exp(k_2*abs)/e + k')"
+        )
+    with closing(Store(tmp_path)) as store:
+        assert store.headers()[0].definition.guesses == {"y": ["k*abs*exp(k_2*abs)/exp(1) + k_3"]}

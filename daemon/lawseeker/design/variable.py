@@ -53,13 +53,15 @@ class Variable:
             require(len(names) == len(values), "its values are either all numbers or all names of levels")
             require(len(set(names)) == len(names), "a level is listed twice")
             values = range(len(names))
-        numbers = [float(number) for number in (low, high, step, *(values or ())) if number is not None]
+        numbers = [
+            each for each in (low, high, step, *(values or ())) if each is not None and not isinstance(each, str)
+        ]
         require(all(abs(n) <= MAX_MAGNITUDE for n in numbers), f"numbers must be finite and within ±{MAX_MAGNITUDE:g}")
         if values is not None:
             require(len(numbers) == len(values), "give either a list of values or low, high and step, not both")
             require(1 <= len(values) <= MAX_LISTED, f"list 1 to {MAX_LISTED:,} values, not {len(values):,}")
             require(not integer or all(value % 1 == 0 for value in numbers), "an integer's values must be whole")
-            listed = tuple(sorted(set(numbers)))
+            listed = tuple(sorted(set(map(float, numbers))))
             return cls(name, listed[0], listed[-1], values=listed, controlled=controlled, names=names)
         if low is None or high is None:
             raise DesignError(f"variable {name!r}: give low and high, or a list of values")

@@ -1,5 +1,6 @@
 """From a formula to a model: fitted constants, their errors, the noise and the suspect labels."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -59,7 +60,8 @@ class Assessor:
             outline(data),
         )
         has_relative = len(self._kinds) > 1 and self._kinds[1].noise == Noise(0.0, 1.0)
-        self.first_weights = [self._weights_by_labels(kind) for kind in range(1 + has_relative)]
+        self._first_weights = [self._weights_by_labels(kind) for kind in range(1 + has_relative)]
+        self.named_weights = self._first_weights
         self._arithmetic_error = arithmetic_error(data.labels)
         self._range = float(np.ptp(data.labels / 2)) or np.inf
 
@@ -71,7 +73,7 @@ class Assessor:
         fits = []
         if formula.parameters:
             formula = formula.with_constants(scorer.normal.table.admissible(formula.constants))
-        for weights in self.first_weights:
+        for weights in self.named_weights if formula.source else self._first_weights:
             program, scorer.problem.weights[:] = formula.to_program(), weights
             fits.append((program, appraise(program, scorer, steps, np.inf)))
         return min(fits, key=lambda fit: fit[1].length)
@@ -122,6 +124,12 @@ class Assessor:
         problem = self.scorer.problem
         set_weights(problem, self.scorer.observation, Weighting(kind, np.inf, 0.0), problem.labels)
         return problem.weights.copy()
+
+    def distrust(self, rows: Sequence[int]) -> None:
+        """Fits of named formulas begin without these rows, and take back those that they meet."""
+        self.named_weights = [weights.copy() for weights in self._first_weights]
+        for weights in self.named_weights:
+            weights[:, list(rows)] = 0.0
 
     def scorer_for(self, formula: Formula) -> Scorer:
         """It shares its weights with `scorer`."""

@@ -45,6 +45,10 @@ class Origins:
 
         return replace(data, inputs=widen(data.inputs), extent=widen(data.extent)) if self else data
 
+    def counted(self, column: int) -> Node:
+        """A real variable, less its origin if it has one."""
+        return self._differences.get(column, variable(column))
+
     def inward(self, formula: Formula) -> Formula:
         """A formula of the real variables as the search holds it."""
         centred = {self._differences[column]: leaf for column, leaf in self._centred.items()}

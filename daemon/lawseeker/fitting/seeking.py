@@ -21,7 +21,7 @@ def seek(formula: Formula, assessor: Assessor, rng: np.random.Generator, iterati
         return formula
     scorer, program = assessor.scorer_for(formula), formula.to_program()
     problem, normal = scorer.problem, scorer.normal
-    problem.weights[:] = assessor.first_weights[rng.integers(len(assessor.first_weights))]
+    problem.weights[:] = assessor.named_weights[rng.integers(len(assessor.named_weights))]
     lines = np.array(
         [np.interp(_GRID, np.linspace(0, 1, len(line)), line) for line in quantiles(formula, assessor.data)]
     )

@@ -62,6 +62,8 @@ class _Sizes:
         if node.code >= op.VARIABLE:
             sizes = np.abs(self._inputs[:, node.code - op.VARIABLE])
             return self._known(float(np.quantile(sizes, 0.6)) or sizes.max())
+        if node.code == op.SUBTRACT and node.children[1].code == op.NUMBER and node.children[0].code >= op.VARIABLE:
+            return self._known(float(np.abs(Formula.from_tree(node).evaluate(self._inputs)).mean()))
         if node.code == op.NUMBER:
             return self._known(node.value)
         if node.code == op.CONSTANT:

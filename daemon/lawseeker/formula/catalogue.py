@@ -24,6 +24,7 @@ class Guess(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaul
     variables: Annotated[tuple[_Word, ...], Meta(min_length=1, max_length=2)] = ("x",)
     peaks: Annotated[tuple[_Word, ...], Meta(max_length=8)] = ()  # places, on either side of which it needs labels
     rounded: Annotated[tuple[_Word, ...], Meta(max_length=8)] = ()  # exponents that are often whole or half
+    any_origin: bool = False  # it is the same curve wherever x is counted from, so a year is counted from the first
     cost: Annotated[float, Meta(ge=0, le=100)] = 4.0
     about: Text = ""
 

@@ -74,19 +74,9 @@ class Vocabulary:
                 f"the standard model {entry.name or entry.formula!r} needs a name, and a formula in "
                 f"{' and '.join(entry.variables)} with no unknown part"
             )
-        digest = zlib.crc32(repr((formula, entry)).encode())
-        return replace(
-            formula,
-            source=Source(
-                "standard",
-                entry.name,
-                entry.cost,
-                digest,
-                ascending=entry.ascending,
-                peaks=entry.peaks,
-                rounded=entry.rounded,
-            ),
-        )
+        source = Source("standard", entry.name, entry.cost, zlib.crc32(repr((formula, entry)).encode()))
+        traits = {trait: getattr(entry, trait) for trait in ("ascending", "peaks", "rounded", "any_origin")}
+        return replace(formula, source=source._replace(**traits))
 
     def additions(self) -> tuple[Formula, ...]:
         """The user's standard models, and each function as some: scaled, with its first arguments as variables."""

@@ -44,6 +44,7 @@ class Source(NamedTuple):
     ascending: tuple[str, ...] = ()  # constants that are to be in this order
     peaks: tuple[str, ...] = ()  # and those that are to lie among the labels
     rounded: tuple[str, ...] = ()  # and those that are also tried at the nearest half
+    any_origin: bool = False
 
 
 class ParameterTable(NamedTuple):

@@ -23,7 +23,7 @@ class Result:
     models: Sequence[Model]
     front: Sequence[Model]
     suspects: frozenset[int]  # ids of trials
-    described: Sequence[results.Model]  # each of `models`, and then any guess that could not be fitted
+    described: Sequence[results.Model] = ()  # each of `models`, and then any guess that could not be fitted
     progress: Sequence[Milestone] = ()
 
 

@@ -28,6 +28,7 @@ from lawseeker.search.settings import Settings
 _LABELS_WITH_A_TOLERANCE, _LABELS_IF_REPEATABLE, _LABELS_OTHERWISE = 4, 10, 20  # before approximating begins
 _DECISIVE = 2.5  # times closer than the best law: no formula can come so close to what is noise
 _GROSS, _LEAST_GROSS = 100.0, 0.01  # times the usual miss, and as a share of the label
+_SLIP = 8.0  # times the noise
 _REFITTED_ROWS = 3000
 
 
@@ -58,7 +59,9 @@ def approximated(
 ) -> Population:
     """The population with approximations in place of its laws, if they do better. `steps` paces their growth."""
     law = population.models[0]
-    is_repeatable, trusted = repeatability(data, law).is_exact, _not_wild(data, law)
+    is_repeatable = repeatability(data, law).is_exact
+    is_sure = data.specification.has_tolerance or is_repeatable
+    trusted = _not_wild(data, law, is_sure)
     fitted, unit = data.take(trusted & ~_are_repeats(data, is_repeatable)), _unit_of(data, law, is_repeatable)
     fitter = Fitter(fitted.take(sample_rows(fitted, MOST_ROWS - 2 * data.variables)[:MOST_ROWS]), unit)
     approximator = Approximator(fitter, population.approximations, starts, settings, rng)
@@ -73,10 +76,9 @@ def approximated(
     if len(fitter.data) < len(fitted):
         fitter = Fitter(fitted.take(sample_rows(fitted, _REFITTED_ROWS)), unit)
         pool = sorted(filter(None, (fitter.fit(each.descent) for each in pool)), key=lambda each: each.score)
-    while pool and not fitter.is_sound(pool[0].descent.formula):
+    while pool and not (fitter.is_sound(best := pool[0].descent.formula) and _is_defined(best, data)):
         del pool[0]
     law_fit = fitter.fit(Descent(law.formula.anonymous, 0.0, 0))
-    is_sure = data.specification.has_tolerance or is_repeatable
     if not pool or not (is_sure or (law_fit and pool[0].score + np.log(_DECISIVE) < law_fit.score)):
         return population
     misfit = calibrated(misfit_of(pool, fitter, is_repeatable), data, population.forecasts)
@@ -105,8 +107,18 @@ def _unit_of(data: Data, law: Model, is_repeatable: bool) -> Noise:
     return Noise(0.0, 1.0) if sign_of(data.labels) else Noise(spread_of(data.labels), 0.0)
 
 
-def _not_wild(data: Data, law: Model) -> Flags:
-    """A poor law calls labels wild that are only hard to follow, so a label must be grossly off to be left out."""
+def _is_defined(formula: Formula, data: Data) -> bool:
+    return bool(np.isfinite(formula.evaluate(data.inputs)).all())
+
+
+def _not_wild(data: Data, law: Model, is_sure: bool) -> Flags:
+    """A poor law calls labels wild that are only hard to follow, so a label must be grossly off to be left out.
+
+    Less so while the rest may be noise: bending to one slip would make an approximation look far better than the law.
+    """
+    if not is_sure:
+        values = law.predict(data.inputs)
+        return law.trusted(len(data)) | (np.abs(data.labels - values) < _SLIP * law.noise.deviation(values))
     sizes = np.abs(data.labels) if sign_of(data.labels) else spread_of(data.labels)
     misses = np.nan_to_num(np.abs(data.labels - law.predict(data.inputs)) / sizes)
     return law.trusted(len(data)) | (misses < max(_GROSS * np.median(misses), _LEAST_GROSS))
@@ -132,12 +144,13 @@ def _model(
     scatter = np.sqrt(
         np.mean(np.nan_to_num((known.labels - values) / unit.deviation(known.labels), posinf=0, neginf=0) ** 2)
     )
+    is_met = np.abs(data.labels - formula.evaluate(data.inputs)) < _SLIP * scatter * unit.deviation(data.labels)
     model = replace(
         model,
         noise=unit.scaled(float(scatter)),
         freedom=len(known) - len(formula.constants),
         exact=False,
-        suspects=tuple(np.flatnonzero(~trusted).tolist()),
+        suspects=tuple(np.flatnonzero(~(trusted | is_met)).tolist()),
         rmse=rmse,
         r_squared=r_squared,
         support=0.0,

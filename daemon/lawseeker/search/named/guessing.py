@@ -28,6 +28,9 @@ class Guessing:
     def __init__(self, contest: Contest, rng: np.random.Generator) -> None:
         self._contest, self._rng = contest, rng
         self._guesses = contest.settings.guesses
+        for guess in self._guesses:  # kernels check no bounds
+            if max(blank(guess, contest).columns, default=0) >= contest.whole.variables:
+                raise ValueError(f"a guess reads more variables than the {contest.whole.variables} of the data")
         self._herds: Counter[Formula] = Counter()
         self._lengths: dict[Formula, list[float]] = {guess: [] for guess in self._guesses}
         templates = (guess for guess in self._guesses if guess.source and guess.source.unknowns)
@@ -68,6 +71,7 @@ class Guessing:
     def _seek(self, guess: Formula) -> None:
         contest, start = self._contest, blank(guess, self._contest)
         iterations = min(max(guess.free_constants - 2, 0) ** 2 * (1 + self._herds[guess]), _MOST_ITERATIONS)
+        contest.assessor.distrust(contest.leader.suspects if self._herds[guess] % 2 else ())
         self._herds[guess] += 1
         model = contest.assessor.assess(seek(start, contest.assessor, self._rng, iterations))
         length, earlier = model.description_length if model else np.inf, self._lengths[guess]

@@ -1,7 +1,7 @@
 """The catalogue as a proposer: each standard model is fitted in each variable that it might concern."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +12,7 @@ from lawseeker.formula.guesses import standard_models
 from lawseeker.formula.levels import Named, constants_of, rebuilt
 from lawseeker.formula.parameters import Parameter
 from lawseeker.formula.rewriting import simplified
-from lawseeker.formula.tree import variable
+from lawseeker.formula.tree import Node, variable
 from lawseeker.search.contest import Contest
 
 _FIRST_STEP = 4  # and every fourfold of it. Most exact laws are found before
@@ -46,6 +46,7 @@ class Standards:
 
     def _fit_all(self, most_constants: int) -> None:
         contest, assessor = self._contest, self._contest.assessor
+        assessor.distrust(contest.leader.suspects)
         for formula in self._placed():
             difficulty = max(formula.free_constants - _EASY, 0)
             if formula.free_constants <= most_constants and (difficulty or not self._passes):
@@ -63,13 +64,14 @@ class Standards:
         columns = contest.whole.numeric
         if len(columns) > _MOST_VARIABLES or contest.is_won:
             columns = sorted({column for each in contest.outward([contest.leader.formula]) for column in each.columns})
-        if len(columns) > _MOST_VARIABLES:
+        if len(columns) > _MOST_VARIABLES or not contest.fit_steps:
             return
         permits, least = settings.permitting, len(columns) if contest.is_won else 1
         for standard in filter(permits, (*(standard_models() if settings.catalogue else ()), *settings.standards)):
             for chosen in itertools.permutations(columns, len(standard.columns)):
+                leaf = contest.origins.counted if standard.source and standard.source.any_origin else variable
                 if len(chosen) >= least:
-                    yield placed(standard, chosen)
+                    yield placed(standard, chosen, leaf)
 
 
 def _with_roundings(fitted: Formula) -> Iterator[Formula]:
@@ -81,7 +83,7 @@ def _with_roundings(fitted: Formula) -> Iterator[Formula]:
         yield replace(rebuilt(fitted, fixed), source=source._replace(name=name, cost=cost))
 
 
-def placed(formula: Formula, columns: tuple[int, ...] | list[int]) -> Formula:
+def placed(formula: Formula, columns: Sequence[int], leaf: Callable[[int], Node] = variable) -> Formula:
     """With each of its variables moved to one of the columns."""
-    moved = Formula.from_tree(formula.tree.substitute(list(map(variable, columns))))
-    return replace(formula, codes=moved.codes)
+    moved = Formula.from_tree(formula.tree.substitute(list(map(leaf, columns))))
+    return replace(formula, codes=moved.codes, values=moved.values)
