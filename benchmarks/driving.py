@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Literal
 
 import numpy as np
 import psutil
@@ -22,8 +22,6 @@ from lawseeker_client import Client, Study
 
 WILD_FACTOR = 100
 
-Task, Outcome = TypeVar("Task"), TypeVar("Outcome")
-
 
 @dataclass(frozen=True)
 class Protocol:
@@ -34,7 +32,9 @@ class Protocol:
     study: dict = field(default_factory=dict)  # its options
 
 
-def on_daemons(work: Callable[[Client, Task], Outcome], tasks: Iterable[Task], jobs: int) -> Iterator[Outcome]:
+def on_daemons[Task, Outcome](
+    work: Callable[[Client, Task], Outcome], tasks: Iterable[Task], jobs: int
+) -> Iterator[Outcome]:
     """The outcome of each task in turn, from `jobs` daemons of one worker each."""
     with contextlib.ExitStack() as stack:
         free: queue.Queue[PrivateDaemon] = queue.Queue()

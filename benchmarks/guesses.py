@@ -152,7 +152,7 @@ def _largest_error(problem: Problem, points: np.ndarray) -> float:
 
 
 def cover(seeds: int) -> None:
-    print_header("Problem", "Constants inside their intervals: 10 rows", "30 rows", "True model rejected")
+    print_header("Problem", "Constants inside their intervals: 10 rows", "30 rows", "16 chosen", "True model rejected")
     for name, problem in PROBLEMS.items():
         shares, rejected = [], []
         for rows in (10, 30):
@@ -166,7 +166,12 @@ def cover(seeds: int) -> None:
                 ]
                 rejected.append(model.judgement.is_rejected)
             shares.append(f"{np.mean(hits):.1%}")
-        print_row(name, *shares, f"{sum(rejected)} of {len(rejected)}")
+        hits = []
+        for seed in range(3 * seeds):
+            population = next(each for count, each in populations(problem, seed, is_even=False) if count == 16)
+            model = next(each for each in population.guesses if each.guess == problem.guesses[0])
+            hits += [each.low <= problem.constants[each.name] <= each.high for each in estimates(model, found.names)]
+        print_row(name, *shares, f"{np.mean(hits):.1%}", f"{sum(rejected)} of {len(rejected)}")
 
 
 def groups(seeds: int) -> None:

@@ -41,7 +41,7 @@ class Outcome(NamedTuple):
     false_verdict: bool
 
     @classmethod
-    def of(cls, run: Run, protocol: Protocol) -> "Outcome":
+    def of(cls, run: Run, protocol: Protocol) -> Outcome:
         never = protocol.labels + 1
         return cls(int(min(run.right_from, never)), run.converged_at or never, run.false_verdict)
 

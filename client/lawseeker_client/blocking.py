@@ -3,7 +3,7 @@
 import functools
 import os
 from collections.abc import Callable, Coroutine, Mapping
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+from typing import Any, Concatenate, Self
 
 import zmq
 
@@ -11,11 +11,8 @@ from lawseeker_client.client import RETRY_SECONDS, TIMEOUT, AsyncClient
 from lawseeker_client.link import Sockets
 from lawseeker_client.study import AsyncStudy
 
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 
-
-def _finish(coroutine: Coroutine[Any, Any, Result]) -> Result:
+def _finish[Result](coroutine: Coroutine[Any, Any, Result]) -> Result:
     try:
         coroutine.send(None)
     except StopIteration as finished:
@@ -24,7 +21,7 @@ def _finish(coroutine: Coroutine[Any, Any, Result]) -> Result:
     raise RuntimeError("a blocking call tried to suspend")
 
 
-def _blocking(
+def _blocking[**Arguments, Result](
     method: Callable[Concatenate[Any, Arguments], Coroutine[Any, Any, Result]],
 ) -> Callable[Concatenate[Any, Arguments], Result]:
     @functools.wraps(method)

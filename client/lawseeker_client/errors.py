@@ -19,7 +19,7 @@ class LawseekerError(Exception):
         return {"code": self.code, "message": self.message, "rows": rows}
 
     @staticmethod
-    def from_wire(error: Mapping[str, Any]) -> "LawseekerError":
+    def from_wire(error: Mapping[str, Any]) -> LawseekerError:
         kinds = {kind.code: kind for kind in LawseekerError.__subclasses__()}
         rows = {entry["row"]: entry["message"] for entry in error["rows"]}
         return kinds.get(error["code"], LawseekerError)(error["message"], rows)

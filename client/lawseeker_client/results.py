@@ -6,9 +6,8 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from types import UnionType
-from typing import Any, Literal, TypeVar, get_args, get_origin
+from typing import Any, Literal, get_args, get_origin
 
-Result = TypeVar("Result")
 Point = dict[str, Any]  # a number for each variable, or the name of a level
 TrialState = Literal["pending", "labelled", "failed", "infeasible", "retracted", "expired"]
 StudyState = Literal["active", "paused", "archived"]
@@ -246,7 +245,7 @@ class Health:
     storage_error: str | None  # why the latest write failed, until one succeeds
 
 
-def from_wire(kind: type[Result], value: Any) -> Result:
+def from_wire[Result](kind: type[Result], value: Any) -> Result:
     """Build `kind` from a decoded reply. Fields that a newer daemon adds are left out."""
     result: Result = _cached_builder(kind)(value)
     return result

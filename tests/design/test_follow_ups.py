@@ -61,7 +61,7 @@ def test_replicates_come_without_a_pause_once_the_forecasts_have_held(box):
     data = measure("3.3*a", 8, additive=0.05, **UNIT)
     data = extended(data, data.inputs[:2], data.labels[:2] + 0.02)
     leader = fitted(formula("k*a"), data)
-    forecasts = tuple(map(Forecast, data.point_keys[:8].tolist(), leader.predict(data.inputs[:8])))
+    forecasts = tuple(map(Forecast, data.point_keys[:8].tolist(), leader.predict(data.inputs[:8]), strict=True))
     assert not len(checks(data, Population((leader,)), box("a")))
     assert len(checks(data, Population((leader,), forecasts=forecasts), box("a"))) == 1
 

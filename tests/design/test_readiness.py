@@ -26,7 +26,9 @@ def foreseeing(data, *forms, count=10):
     models = tuple(dataclasses.replace(fitted(form, data), support=1 / len(forms)) for form in forms)
     values = models[0].predict(data.inputs)
     return Population(
-        models, forecasts=tuple(map(Forecast, data.point_keys.tolist(), values))[len(data) - count :], effort=1000
+        models,
+        forecasts=tuple(map(Forecast, data.point_keys.tolist(), values, strict=True))[len(data) - count :],
+        effort=1000,
     )
 
 

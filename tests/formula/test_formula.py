@@ -49,7 +49,7 @@ def test_printed_formula_gives_the_same_bits_in_python(formula):
     for point, value in zip(POINTS.tolist(), values, strict=True):
         try:
             expected = float(eval(text, {**vars(math), **dict(zip(NAMES, point, strict=True))}))
-        except (ArithmeticError, ValueError, TypeError):
+        except ArithmeticError, ValueError, TypeError:
             continue
         assert value == expected or (math.isnan(value) and math.isnan(expected))
 

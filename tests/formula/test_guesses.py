@@ -5,7 +5,6 @@ import math
 
 import numpy as np
 import pytest
-import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -92,7 +91,7 @@ def test_python_exports_keep_names_and_levels(exported):
     assert "int * np.log10(x)" in sources["numpy"].replace("*", " * ")
     np.testing.assert_allclose(defined(sources["numpy"], "predict_y")(LEVELS, 3), expected)
     expression = defined(sources["sympy"], "y").subs("x", 3)
-    np.testing.assert_allclose([float(expression.subs("g", sympy.Symbol(level))) for level in LEVELS], expected)
+    np.testing.assert_allclose([float(expression.subs("g", level)) for level in range(3)], expected)
 
 
 def test_the_c_export_takes_a_level_as_text(exported, tmp_path):

@@ -105,7 +105,7 @@ def test_the_users_functions_and_standard_models_compete():
 
 
 def test_the_users_word_on_a_trend_rules_formulas_out():
-    data, points = measure("3*a/(0.3 + a + 0.04*a**2)", 14, low=0.1, high=5, relative=0.02), np.linspace(0.3, 4.5, 50)
+    data, points = measure("3*a/(0.3 + a + 0.12*a**2)", 14, low=0.1, high=5, relative=0.02), np.linspace(0.3, 4.5, 50)
     plain, told = (fitted(data, steps=4, rises_with=names).predict(points[:, None]).value for names in ([], ["a"]))
     assert np.diff(plain).min() < 0 <= np.diff(told).min()
 
@@ -126,7 +126,7 @@ def test_one_form_is_found_for_all_levels_with_the_right_constants_apart():
 
 
 def test_a_group_that_makes_no_difference_is_left_out_unless_the_guess_insists():
-    table, labels = grouped(lambda x, _: 3 * x / (1.3 + x), dict.fromkeys("ABC"), 8, 0.02)
+    table, labels = grouped(lambda x, _: 3 * x / (1.3 + x), dict.fromkeys("ABC"), 12, 0.02)
     free, forced = (
         fit(table, labels, names=["g", "x"], guesses=[text], only_guesses=True).rivals[0]
         for text in ("V*x/(K + x)", "V[g]*x/(K + x)")

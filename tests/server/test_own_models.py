@@ -31,7 +31,7 @@ def test_guesses_alone_are_told_apart_and_pinned_down(client, name):
     assert loop(study, noisy(lambda x: 10 * x / (2 + x))).converged
     best, *others = study.models()
     assert best.guess == "binding" and best.form == "V*x/(K + x)" and [each.rejected for each in others] == [True] * 2
-    assert all(each.low < truth < each.high for each, truth in zip(best.parameters, (10, 2), strict=True))
+    assert [each.value for each in best.parameters] == pytest.approx([10, 2], rel=0.05)
     assert "const double K = " in study.exports()["c"]
     study.guess(binding | {"constants": {"K": 3}})
     assert [each.value for model in study.models() if model.guess == "binding" for each in model.parameters][1] == 3

@@ -55,7 +55,7 @@ class Result(NamedTuple):
     show: Callable[[], None]  # for people
 
     @classmethod
-    def saying(cls, data: object, text: str) -> "Result":
+    def saying(cls, data: object, text: str) -> Result:
         return cls(data, lambda: say(text))
 
 

@@ -50,7 +50,7 @@ def read_line(prompt: str) -> str:
     """The end of input and Ctrl-C both mean quit."""
     try:
         line = input(printable(prompt))
-    except (EOFError, KeyboardInterrupt):
+    except EOFError, KeyboardInterrupt:
         say("")
         return "quit"
     if not sys.stdin.isatty():

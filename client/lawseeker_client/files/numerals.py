@@ -4,12 +4,12 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from lawseeker_client.files.problems import quoted
 
-Cell: TypeAlias = str | float
-Mark: TypeAlias = Literal[".", ","]
+type Cell = str | float
+type Mark = Literal[".", ","]
 
 _MISSING = {"", "-", "--", "–", "—", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none"}
 _LONGEST = 64

@@ -3,12 +3,12 @@
 import bisect
 import math
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from lawseeker_client.results import Trial
 
-Numbers: TypeAlias = Mapping[str, Any]  # or names of levels
-Rows: TypeAlias = dict[int, dict[str, Any]]  # for `Study.tell_many`, by their number in the file
+type Numbers = Mapping[str, Any]  # or names of levels
+type Rows = dict[int, dict[str, Any]]  # for `Study.tell_many`, by their number in the file
 
 _DIGITS = range(6, 18)  # a spreadsheet that saves a CSV file keeps as few as six
 _ROUNDING = 10.0 ** (1 - _DIGITS[0])  # relative

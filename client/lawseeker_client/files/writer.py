@@ -6,13 +6,13 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import IO, TypeAlias
+from typing import IO
 
 from lawseeker_client.files import workbooks
 from lawseeker_client.files.numerals import Cell
 from lawseeker_client.files.problems import FileError
 
-Rows: TypeAlias = Iterable[Sequence[Cell | None]]
+type Rows = Iterable[Sequence[Cell | None]]
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 # An apostrophe goes wherever a formula could begin, also if a spreadsheet splits cells at another separator than ours.

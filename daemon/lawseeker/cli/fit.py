@@ -110,7 +110,7 @@ def catalogue() -> Result:
     return Result(standard_models(), lambda: show_catalogue(standard_models()))
 
 
-def _search(samples: Samples, names: list[str], wanted: dict[str, Any]) -> "Fit":
+def _search(samples: Samples, names: list[str], wanted: dict[str, Any]) -> Fit:
     with Progress("Loading the search", excuse=COMPILING):
         import numpy as np
 
@@ -128,7 +128,7 @@ def _search(samples: Samples, names: list[str], wanted: dict[str, Any]) -> "Fit"
         raise click.ClickException(str(error)) from error
 
 
-def _outcome(samples: Samples, found: "Fit") -> Outcome:
+def _outcome(samples: Samples, found: Fit) -> Outcome:
     import numpy as np
 
     from lawseeker.study.jobs.models import describe
@@ -139,7 +139,7 @@ def _outcome(samples: Samples, found: "Fit") -> Outcome:
     return Outcome(best.formula, best.text, target, names, len(samples.labels), verdict.state, verdict.message, models)
 
 
-def _write_report(path: Path, title: str, samples: Samples, found: "Fit", settings: dict[str, Any]) -> None:
+def _write_report(path: Path, title: str, samples: Samples, found: Fit, settings: dict[str, Any]) -> None:
     with Progress("Drawing the report"):
         from lawseeker.report.document import write_report
         from lawseeker.report.table import subject_of_fit

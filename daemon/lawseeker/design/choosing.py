@@ -11,6 +11,7 @@ from lawseeker.formula.arrays import Floats
 SURE = 0.95  # support
 _TELLING = 0.5  # of the noise: guesses that differ by less everywhere would take dozens of labels to tell apart
 _PINNED = 0.05  # a constant's relative error
+_PART, _POINTS = 0.5, 200
 _LABELS_A_CONSTANT = 12  # by then, halving an error would take three times as many more
 
 
@@ -22,9 +23,25 @@ def contender(models: Sequence[Model], points: Floats) -> Model | None:
     return rivals[0] if sum(model.support for model in rivals) > 1 - SURE else None
 
 
-def loose_constants(leader: Model, names: Sequence[str]) -> Iterator[str]:
+def sizes(model: Model, points: Floats) -> Floats:
+    """What the error of each free constant is measured against: its value, unless it is a baseline near zero.
+
+    A constant in which the formula is linear counts as at least large enough to make up part of the output's range.
+    """
+    formula, points = model.formula, points[:_POINTS]
+    values, slopes = np.abs(formula.constants)[formula.free_leaves], formula.free_gradient(points)
+    spread = _PART * float(np.ptp(np.nan_to_num(model.predict(points))))
+    for place, leaf in enumerate(formula.free_leaves):
+        moved = formula.with_constants(np.where(np.equal(formula.owners, leaf), 2, 1) * formula.constants)
+        if np.allclose(moved.free_gradient(points)[:, place], slopes[:, place], atol=0) and slopes[:, place].any():
+            values[place] = max(values[place], spread / np.abs(slopes[:, place]).max())
+    return values
+
+
+def loose_constants(leader: Model, names: Sequence[str], points: Floats) -> Iterator[str]:
     """Those that more labels are likely to pin down."""
     if not leader.exact and leader.freedom < (_LABELS_A_CONSTANT - 1) * leader.formula.free_constants:
-        for each in estimates(leader, names):
-            if not each.remark.startswith("determined only") and each.error > _PINNED * abs(each.value):
+        free = (each for each in estimates(leader, names) if each.remark != "fixed")
+        for each, size in zip(free, sizes(leader, points), strict=True):
+            if not each.remark.startswith("determined only") and each.error > _PINNED * size:
                 yield f"{each.name}{f' for {each.level}' if each.level else ''} is known only to ±{each.error:.2g}"

@@ -1,7 +1,5 @@
 """Comparisons between formulas of the variables, such as `a + b <= 1`. Nothing is evaluated as Python."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lawseeker.design.choosing import contender
+from lawseeker.design.choosing import contender, sizes
 from lawseeker.fitting.misfit import Misfit
 from lawseeker.fitting.model import Model
 from lawseeker.fitting.prediction import error_factors
@@ -51,7 +51,7 @@ class ConstantsCovariance(PredictiveCovariance):
         both, free = np.vstack([pending, points]), model.formula.free_leaves
         with np.errstate(all="ignore"):
             slopes = model.constant_errors(both) / model.noise.deviation(model.predict(both))
-            own = (model.independent_errors / np.hypot(model.formula.constants, model.errors))[:, free]
+            own = model.independent_errors[:, free] / np.hypot(sizes(model, points), np.take(model.errors, free))
         super().__init__(np.nan_to_num(np.hstack([slopes, own])).clip(-1e6, 1e6), len(pending))
         self._count = len(points)
 
@@ -68,8 +68,8 @@ class MisfitVariance:
     def __init__(self, misfit: Misfit, points: Floats, pending: Floats) -> None:
         values, deviations = misfit.predict(points)
         with np.errstate(all="ignore"):
-            sizes = np.nan_to_num(deviations / misfit.scatter.deviation(values))
-        self.variance = (sizes / (np.median(sizes) or 1.0)).clip(max=_CAP) ** 2
+            widths = np.nan_to_num(deviations / misfit.scatter.deviation(values))
+        self.variance = (widths / (np.median(widths) or 1.0)).clip(max=_CAP) ** 2
         self._places, self._gap = misfit.ruler(points), misfit.usual_gap
         for place in misfit.ruler(pending):
             self._remove_around(place)
@@ -102,7 +102,7 @@ def covariance_among_guesses(models: Sequence[Model], points: Floats, pending: F
     for each in factors:
         each[1:] *= _OWN_ERRORS
     weights = np.sqrt([model.support for model in models])
-    return PredictiveCovariance(np.vstack(list(map(np.multiply, np.sqrt(weights), factors))), len(pending))
+    return PredictiveCovariance(np.vstack(list(map(np.multiply, np.sqrt(weights), factors, strict=True))), len(pending))
 
 
 def _factors(models: Sequence[Model], points: Floats) -> tuple[Floats, Floats]:
@@ -114,15 +114,15 @@ def _factors(models: Sequence[Model], points: Floats) -> tuple[Floats, Floats]:
         consensus = _weighted_median(values, weights)
         deviation = models[0].noise.deviation(consensus)
         factors = [_capped(error_factors(model, points, consensus) / deviation) for model in models]
-    return np.vstack(list(map(np.multiply, np.sqrt(weights), factors))), deviation
+    return np.vstack(list(map(np.multiply, np.sqrt(weights), factors, strict=True))), deviation
 
 
 def _stakes(deviation: Floats, support: float) -> Floats:
     """How much each point's variance counts. As the form settles, that shifts to the error in the labels' own units."""
-    sizes = np.nan_to_num(deviation, posinf=0)
-    if not len(sizes) or not (ceiling := np.quantile(sizes, 0.98)):  # which keeps poles out
-        return np.ones(len(sizes))
-    squares = (sizes.clip(max=ceiling) / ceiling) ** 2
+    widths = np.nan_to_num(deviation, posinf=0)
+    if not len(widths) or not (ceiling := np.quantile(widths, 0.98)):  # which keeps poles out
+        return np.ones(len(widths))
+    squares = (widths.clip(max=ceiling) / ceiling) ** 2
     return 1 + _ABSOLUTE * support * (squares / squares.mean() - 1)
 
 

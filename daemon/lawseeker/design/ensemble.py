@@ -1,7 +1,5 @@
 """Haut's Algorithm 1: a few formulas that are each the best in one part of the space."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 

@@ -148,7 +148,7 @@ class Readiness:
         if (judgement := self._leader.judgement) and judgement.is_rejected:
             yield "the labels reject it"
         if self._population.only_guesses and self._situation:
-            yield from choosing.loose_constants(self._leader, self._names)
+            yield from choosing.loose_constants(self._leader, self._names, self._coverage.points)
         if (missing := self._hits_needed - self._hits) > 0:
             yield _untested(missing)
         if not (self._is_exact or self._repeats.explains_residuals):
@@ -254,7 +254,7 @@ class Readiness:
         only_guesses = self._has_leader and self._population.only_guesses
         if not only_guesses or (self._leader.judgement and self._leader.judgement.is_rejected):
             return False
-        return bool(self._contender or any(choosing.loose_constants(self._leader, self._names)))
+        return bool(self._contender or any(choosing.loose_constants(self._leader, self._names, self._coverage.points)))
 
     @cached_property
     def _contender(self) -> Model | None:

@@ -1,7 +1,5 @@
 """Everything that the choice of a point may rest on."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property

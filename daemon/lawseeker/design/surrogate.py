@@ -1,7 +1,5 @@
 """The best available picture of an output: a Gaussian process, alone or on what the leading formula leaves."""
 
-from __future__ import annotations
-
 import copy
 import functools
 import math

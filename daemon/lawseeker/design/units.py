@@ -1,7 +1,5 @@
 """Units of measurement, and the dimensionless products of variables that they imply."""
 
-from __future__ import annotations
-
 import functools
 import itertools
 import math

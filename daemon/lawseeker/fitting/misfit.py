@@ -45,7 +45,7 @@ class Ruler(NamedTuple):
     spans: tuple[float, ...]
 
     @classmethod
-    def of(cls, points: Floats) -> "Ruler":
+    def of(cls, points: Floats) -> Ruler:
         lows, middles, highs = np.quantile(points, [0, 0.5, 1], axis=0)
         is_log = tuple(((lows > 0) & (middles < lows / 4 + highs / 4 + np.sqrt(np.abs(lows * highs)) / 2)).tolist())
         spans = np.ptp(cls(is_log, (1.0,) * len(is_log))(points), axis=0)

@@ -20,7 +20,7 @@ class Rounding(NamedTuple):
     last_place: int  # as a power of ten
 
     @classmethod
-    def of(cls, labels: Floats) -> "Rounding":
+    def of(cls, labels: Floats) -> Rounding:
         written = [Decimal(repr(label)).normalize().as_tuple() for label in labels[labels != 0][-_ROWS_READ:].tolist()]
         digits = max((len(number.digits) for number in written), default=17)
         return cls(digits, min((int(number.exponent) for number in written), default=-400))

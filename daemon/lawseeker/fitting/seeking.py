@@ -10,9 +10,16 @@ from lawseeker.fitting.starts import quantiles
 from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Floats
 from lawseeker.formula.formula import Formula
+from lawseeker.formula.program import IS_PERIODIC
 
 _DESCENT_STEPS = 20
+_WAVE = 3  # constants
 _GRID = np.linspace(0, 1, 257)
+
+
+def ruggedness(formula: Formula) -> int:
+    """Grows with the valleys that a fit may end in: there are more for each constant, and many more for a wave."""
+    return formula.free_constants + _WAVE * int(IS_PERIODIC[list(formula.codes)].any())
 
 
 def seek(formula: Formula, assessor: Assessor, rng: np.random.Generator, iterations: int) -> Formula:

@@ -9,40 +9,38 @@ import hashlib
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Self, TypeVar, cast
+from typing import Any, Self, cast
 
 import numba
 import platformdirs
 from numba.core.caching import UserWideCacheLocator
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 _SOURCE_ROOT = Path(__file__).parents[2]
 _OWN_IMPORT = re.compile(r"^from (lawseeker[\w.]*) import (\w*)", re.MULTILINE)
 _HELPER_OPTIONS = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that Python calls. It may allocate arrays, and releases the interpreter lock."""
     return _compile_cached(function, nogil=True, _nrt=True)
 
 
-def hot_kernel(function: Function) -> Function:
+def hot_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function of an inner loop. It counts no references, so it can neither allocate nor return arrays."""
     return _compile_cached(function, nogil=True, _nrt=False)
 
 
-def helper(function: Function) -> Function:
+def helper[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that only kernels call, which is quicker. It cannot allocate arrays."""
     return cast(Function, numba.njit(function, forceinline=False, **_HELPER_OPTIONS))
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a small helper into each of its callers, so that its arguments stay in registers."""
     return cast(Function, numba.njit(function, forceinline=True, **_HELPER_OPTIONS))
 
 
-def _compile_cached(function: Function, **options: bool) -> Function:
+def _compile_cached[Function: Callable[..., Any]](function: Function, **options: bool) -> Function:
     others = numba.config.CACHE_LOCATOR_CLASSES
     numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{SourceHashLocator.__name__}"
     try:

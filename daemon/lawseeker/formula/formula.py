@@ -44,7 +44,7 @@ class Formula:
         return cls(bytes(node.code for node in nodes), tuple(node.value for node in nodes))
 
     @classmethod
-    def from_program(cls, program: Program, like: "Formula | None" = None) -> Self:
+    def from_program(cls, program: Program, like: Formula | None = None) -> Self:
         """With the parameters and source of `like`."""
         values = tuple(np.where(program.codes <= op.NUMBER, program.values, 0.0).tolist())
         return cls(program.codes.tobytes(), values, like.parameters if like else (), like.source if like else None)

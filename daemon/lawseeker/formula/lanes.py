@@ -52,7 +52,7 @@ def _define_operator(function: Callable[..., Any], instruction: Callable[..., An
             return _LANES(*kinds) if _LANES in kinds else None
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return instruction(builder, *map(partial(_widened, context, builder), values, signature.args))
+        return instruction(builder, *map(partial(_widened, context, builder), values, signature.args, strict=False))
 
     for pair in ((LanesType, LanesType), (LanesType, types.Number), (types.Number, LanesType)):
         lower_builtin(function, *pair)(lower)
@@ -63,7 +63,7 @@ def _primitive(build: Callable[..., Any], result: Any = _LANES) -> Callable[...,
 
     def lower(context: Any, builder: Any, signature: Any, packed: Any) -> Any:
         values = cgutils.unpack_tuple(builder, packed[0])
-        return build(builder, *map(partial(_widened, context, builder), values, signature.args[0]))
+        return build(builder, *map(partial(_widened, context, builder), values, signature.args[0], strict=False))
 
     return intrinsic(lambda typing, *kinds: (result(types.StarArgTuple.from_types(kinds)), lower))
 

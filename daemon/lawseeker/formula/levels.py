@@ -38,7 +38,9 @@ class Named(NamedTuple):
         if self.column is None:
             return constant(self.values[0])
         flags = (apply(op.EQUALS, variable(self.column), number(level)) for level in range(len(self.values)))
-        return reduce(partial(apply, op.ADD), map(partial(apply, op.MULTIPLY), map(constant, self.values), flags))
+        return reduce(
+            partial(apply, op.ADD), map(partial(apply, op.MULTIPLY), map(constant, self.values), flags, strict=True)
+        )
 
 
 def replaced(formula: Formula, stand_in: Callable[[Named], Node]) -> Node:

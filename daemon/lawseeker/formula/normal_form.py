@@ -4,8 +4,6 @@ Rewriting assumes that what stands under a root or a logarithm is positive, and 
 The result is therefore a proposal, which the caller scores against the labels.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 from typing import NamedTuple

@@ -47,7 +47,7 @@ class Reader:
             return checked(self.node(ast.parse(source, mode="eval").body))
         except SyntaxError as error:
             raise FormulaError(f"cannot read {text!r} as a formula: {error.msg}") from None
-        except (RecursionError, MemoryError):
+        except RecursionError, MemoryError:
             raise FormulaError(f"cannot read {text!r} as a formula: it is nested too deeply") from None
         except (ValueError, OverflowError) as error:
             raise FormulaError(f"cannot read {text!r} as a formula: {error}") from None

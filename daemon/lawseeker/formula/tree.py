@@ -1,7 +1,5 @@
 """A formula as a tree: the view that parsing, printing and rewriting work on."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple

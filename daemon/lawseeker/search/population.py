@@ -85,7 +85,7 @@ class Population:
         old = [forecast for forecast in self.forecasts if forecast.point_key not in new]
         return (*old, *(Forecast(key, *said) for key, said in new.items()))[-FORECASTS_KEPT:]
 
-    def after(self, previous: "Population", data: Data) -> Self:
+    def after(self, previous: Population, data: Data) -> Self:
         """With its own error added to the progress that `previous` had made."""
         task = zlib.crc32(data.extent.tobytes() + repr(data.specification).encode())
         earlier = [each for each in previous.progress if each.labels < len(data) and previous.task == task]

@@ -44,7 +44,7 @@ class Keyring:
             secret = server_file.read_bytes().strip()
             try:
                 server_key = zmq.curve_public(secret).decode()
-            except (ValueError, zmq.ZMQError):
+            except ValueError, zmq.ZMQError:
                 raise SetupError(f"{server_file} is damaged: delete it and {OWN_KEY_FILE} to get new keys") from None
             _write_once(own_file, _key_text(_new_key(server_key)))
         own = Key.read(own_file)

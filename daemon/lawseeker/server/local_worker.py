@@ -66,7 +66,7 @@ class LocalWorker(Worker):
                 outcome: tuple[Any, str | None] = await asyncio.wait_for(process.receive(), timeout)
         except TimeoutError:
             raise WorkerLost(f"no result within {timeout:.0f} s") from None
-        except (EOFError, OSError, pickle.UnpicklingError):
+        except EOFError, OSError, pickle.UnpicklingError:
             raise WorkerLost("its process ended, perhaps for lack of memory") from None
         return outcome
 

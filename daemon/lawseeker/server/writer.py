@@ -4,14 +4,13 @@ import asyncio
 import logging
 import sqlite3
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from lawseeker.server.tasks import Tasks
 from lawseeker.study.database import storage_errors
 from lawseeker.study.store import Store
 from lawseeker_client.errors import StorageFailed
 
-Result = TypeVar("Result")
 log = logging.getLogger(__name__)
 
 
@@ -32,11 +31,11 @@ class Writer:
         self._draining: asyncio.Task[None] | None = None
         self.error: str | None = None
 
-    async def read(self, query: Callable[[], Result], *, heavy: bool = False) -> Result:
+    async def read[Result](self, query: Callable[[], Result], *, heavy: bool = False) -> Result:
         with storage_errors("read the store"):
             return await self._in_turn(query, heavy)
 
-    async def write(
+    async def write[Result](
         self,
         apply: Callable[[], Result],
         on_disk: Callable[[Result], None] | None = None,
@@ -50,7 +49,7 @@ class Writer:
             self._draining = self._tasks.start(self._drain(), cancellable=False)
         return await outcome
 
-    async def _in_turn(self, work: Callable[[], Result], heavy: bool) -> Result:
+    async def _in_turn[Result](self, work: Callable[[], Result], heavy: bool) -> Result:
         async with self._turn:
             if not heavy:
                 return work()

@@ -5,7 +5,7 @@ import itertools
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import msgspec
 
@@ -13,8 +13,6 @@ from lawseeker.study.database import FILE_NAME, connect
 from lawseeker.study.definition import Definition
 from lawseeker.study.record import Record
 from lawseeker_client.results import StudyState, Told, TrialState
-
-Item = TypeVar("Item")
 
 _ROWS_AT_ONCE = 50  # SQLite keeps a compiled statement for each number up to this
 _FORMER = 8
@@ -35,7 +33,7 @@ class Header(NamedTuple):
     stamp: int
     former: tuple[Definition, ...] = ()  # the latest earlier definitions that had other bounds or constraints
 
-    def redefined(self, definition: Definition) -> "Header":
+    def redefined(self, definition: Definition) -> Header:
         old = self.definition
         is_same_space = (old.variables, old.constraints) == (definition.variables, definition.constraints)
         return self._replace(
@@ -167,7 +165,7 @@ class Store:
             self._run(f"{verb} VALUES {','.join([marks] * len(part))}", [cell for row in part for cell in row])
 
 
-def _parts(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
+def _parts[Item](items: Sequence[Item]) -> Iterator[Sequence[Item]]:
     return (items[start : start + _ROWS_AT_ONCE] for start in range(0, len(items), _ROWS_AT_ONCE))
 
 

@@ -24,7 +24,7 @@ class Study:
         self.plan_epoch = 0  # grows with each change that spoils a plan being made
 
     @classmethod
-    def load(cls, store: Store, header: Header) -> "Study":
+    def load(cls, store: Store, header: Header) -> Study:
         study = cls(store, header)
         study.take_records(store.records(header.id, Selection()))
         if checkpoint := store.checkpoint(header.id):

@@ -51,7 +51,7 @@ class _SymPy(Notation):
 
 
 def sympy_source(formula: Formula, names: Sequence[str], output: str) -> str:
-    """A script that builds the expression and gives it the output's name. A level is the symbol of its name."""
+    """A script that builds the expression and gives it the output's name. A level is its number, from 0."""
     form, constants = symbolic(formula, names)
     *symbols, result = python_names([*names, *constants, output], "sympy")
     expression = _SymPy(symbols).write(form)
@@ -66,9 +66,8 @@ def sympy_source(formula: Formula, names: Sequence[str], output: str) -> str:
 def _value(named: Named, symbols: Sequence[str]) -> str:
     if named.column is None:
         return f"sympy.Float({named.values[0]!r})"
-    pairs = zip(named.levels, named.values, strict=True)
-    pieces = (f"({value!r}, sympy.Eq({symbols[named.column]}, sympy.Symbol({level!r})))" for level, value in pairs)
-    return f"sympy.Piecewise({', '.join(pieces)})"
+    pieces = (f"({value!r}, sympy.Eq({symbols[named.column]}, {level}))" for level, value in enumerate(named.values))
+    return f"sympy.Piecewise({', '.join(pieces)})  # for {', '.join(map(repr, named.levels))}"
 
 
 def _simple_fraction(leaf: Node) -> Fraction | None:

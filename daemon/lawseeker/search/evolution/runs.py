@@ -70,7 +70,7 @@ class Evolution:
             self._stream,
         )
         self._ages[turn] += tally.generations
-        self.tally = Tally(*map(add, self.tally, tally))
+        self.tally = Tally(*map(add, self.tally, tally, strict=True))
         take_layers(joined(self.best, run), self.best, self._nursery.seen, self._nursery.least)
         return list(self._aligned(self.best))
 

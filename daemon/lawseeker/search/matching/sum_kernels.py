@@ -112,7 +112,7 @@ def _direction(terms: Terms, entry: int, jobs: SumJobs, job: int, frame: Floats,
 @kernel
 def match_sums(terms: Terms, jobs: SumJobs, first_job: int, stream: Stream, matches: Matches) -> None:
     """A target lies in the span of two terms exactly when they are parallel once the target is projected out."""
-    rows, most = terms.values.shape[1], jobs.counts.max()
+    rows, most = terms.values.shape[1], int(jobs.counts.max())
     basis, frame = np.empty((len(terms.given) + 2 + WIDTH, rows)), np.empty((rows, WIDTH))
     points, grid = np.empty((most, WIDTH)), np.empty((3, WIDTH))
     buckets = np.empty(power_of_two_above(2 * most), np.int64)  # the upper half of a cell's hash, and its first term

@@ -114,7 +114,7 @@ class SumMatcher:
             return None
         factors = coefficients(solution[: len(entries)].tolist(), residual)
         factors += [exponent(value, residual) for value in solution[len(entries) :]]
-        total = reduce(partial(apply, op.ADD), map(partial(apply, op.MULTIPLY), factors, trees))
+        total = reduce(partial(apply, op.ADD), map(partial(apply, op.MULTIPLY), factors, trees, strict=False))
         multiplier = monomial_tree(self._lattice.exponents[plan[_MULTIPLIER]] * self._degrees[plan[_TARGET]])
         inner = apply(op.MULTIPLY, multiplier, total)
         return self._targets[plan[_TARGET]].inverse.substitute([inner])

@@ -5,7 +5,7 @@ from collections import Counter
 
 import numpy as np
 
-from lawseeker.fitting.seeking import seek
+from lawseeker.fitting.seeking import ruggedness, seek
 from lawseeker.formula import operators as op
 from lawseeker.formula.formula import Formula
 from lawseeker.formula.levels import pooled
@@ -70,7 +70,7 @@ class Guessing:
 
     def _seek(self, guess: Formula) -> None:
         contest, start = self._contest, blank(guess, self._contest)
-        iterations = min(max(guess.free_constants - 2, 0) ** 2 * (1 + self._herds[guess]), _MOST_ITERATIONS)
+        iterations = min(max(ruggedness(guess) - 2, 0) ** 2 * (1 + self._herds[guess]), _MOST_ITERATIONS)
         contest.assessor.distrust(contest.leader.suspects if self._herds[guess] % 2 else ())
         self._herds[guess] += 1
         model = contest.assessor.assess(seek(start, contest.assessor, self._rng, iterations))

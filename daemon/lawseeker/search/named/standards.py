@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from lawseeker.fitting.seeking import seek
+from lawseeker.fitting.seeking import ruggedness, seek
 from lawseeker.formula.formula import Formula
 from lawseeker.formula.guesses import standard_models
 from lawseeker.formula.levels import Named, constants_of, rebuilt
@@ -48,7 +48,7 @@ class Standards:
         contest, assessor = self._contest, self._contest.assessor
         assessor.distrust(contest.leader.suspects)
         for formula in self._placed():
-            difficulty = max(formula.free_constants - _EASY, 0)
+            difficulty = max(ruggedness(formula) - _EASY, 0)
             if formula.free_constants <= most_constants and (difficulty or not self._passes):
                 iterations = min(difficulty * 3**self._passes, _MOST_ITERATIONS)
                 program, score = assessor.fit(seek(formula, assessor, self._rng, iterations), _SCREENING_STEPS)

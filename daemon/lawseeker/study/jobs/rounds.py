@@ -75,7 +75,7 @@ def conclude(
     ending, plan = reason_to_stop(situation, still_open, scene.rng()), []
     try:
         plan = next_point(scene)
-    except (ExhaustedSpace, ImpossibleSpace):
+    except ExhaustedSpace, ImpossibleSpace:
         ending = ending or ("" if len(situation.pending) else "every allowed point is labelled or infeasible")
     except DesignError:
         pass  # the ask that then tries for itself gets the reason
