@@ -80,7 +80,7 @@ def test_dots_stand_where_their_numbers_say():
     assert dots_of(by_x) == pytest.approx(np.array([[1, 10], [2, -10], [3, 0]]), abs=0.05)
     assert (by_time.x.unit, dots_of(by_time)[:, 0]) == ("min", pytest.approx([0, 60, 120], abs=0.1))
     cut = slices(labels, through_next=False)
-    assert cut.held.tolist() == [2, 4]
+    assert cut.held == {"x": 2, "z": 4}
     assert dots_of(cut.charts[0]) == pytest.approx(np.array([[1, 4.4], [2, 7.2], [3, 12]]), abs=0.02)
 
 

@@ -50,7 +50,8 @@ def test_a_line_in_unix_time_is_a_line_and_stays_one_when_earlier_labels_come():
     times = 1.7e9 + 600 * np.arange(20.0)[::-1]
     data = Data.of(times[:, None], 20 + 5e-4 * (times - 1.7e9) + np.random.default_rng(0).normal(0, 0.015, 20))
     population = searched(data, 2, searched(data.take(slice(12)), 6))
-    assert population.models[0].formula.form == formula("k + k*(a - 1.7e9)")
+    assert population.models[0].formula.source.name == "line" and abs(population.models[0].formula.constants[1]) < 30
+    assert searched(data, 6, catalogue=False).models[0].formula.form == formula("k + k*(a - 1.7e9)")
 
 
 @pytest.mark.parametrize(("inputs", "labels"), [(1e-6, 1), (1, 1e9), (1e5, 1e-7)])

@@ -82,7 +82,7 @@ def test_an_id_used_for_another_request_is_refused(connect, client, name):
         (request("explode"), "bad_request", "no operation 'explode'"),
         (request("status"), "bad_request", "`study`"),
         (request("status", study="s", wiat=True), "bad_request", "`wiat`"),
-        (request("ping")[:-1] + b"\x91" * 100_000 + b"\xc0", "limit_exceeded", "nested too deeply"),
+        (request("ping")[:-1] + b"\x91" * 5_000_000 + b"\xc0", "limit_exceeded", "nested too deeply"),
         (request("tell_many", study="s", rows=[{}] * 300_000), "limit_exceeded", "200000"),
     ],
     ids=range(9),

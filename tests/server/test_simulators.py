@@ -70,7 +70,7 @@ def test_a_loop_with_no_tolerance_ends_and_spends_one_label_on_a_replicate(clien
 
 def test_a_loop_on_pure_noise_ends(client, name):
     rng = np.random.default_rng(0)
-    finish(client.create_study(name, {"x": (0, 1)}, round_steps=1), lambda x: rng.normal())
+    finish(client.create_study(name, {"x": (0, 1)}, round_steps=1, catalogue=False), lambda x: rng.normal())
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,14 @@
 """Fits named constants with no starting values: the Bison Seeker roams, and Levenberg-Marquardt descends."""
 
+from operator import itemgetter
+
 import numpy as np
 
 from lawseeker.fitting.assessment import Assessor
 from lawseeker.fitting.bison import LARGE_HERD
 from lawseeker.fitting.bison_optimiser import minimise
 from lawseeker.fitting.levenberg import polish
+from lawseeker.fitting.specification import sign_of
 from lawseeker.fitting.starts import quantiles
 from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Floats
@@ -13,6 +16,7 @@ from lawseeker.formula.formula import Formula
 from lawseeker.formula.program import IS_PERIODIC
 
 _DESCENT_STEPS = 20
+_RUN_OFF = 1e3  # times the largest start
 _WAVE = 3  # constants
 _GRID = np.linspace(0, 1, 257)
 
@@ -28,7 +32,8 @@ def seek(formula: Formula, assessor: Assessor, rng: np.random.Generator, iterati
         return formula
     scorer, program = assessor.scorer_for(formula), formula.to_program()
     problem, normal = scorer.problem, scorer.normal
-    problem.weights[:] = assessor.named_weights[rng.integers(len(assessor.named_weights))]
+    ways = assessor.named_weights if sign_of(assessor.data.labels) else assessor.named_weights[:1]
+    problem.weights[:] = ways[rng.integers(len(ways))]
     lines = np.array(
         [np.interp(_GRID, np.linspace(0, 1, len(line)), line) for line in quantiles(formula, assessor.data)]
     )
@@ -53,6 +58,11 @@ def seek(formula: Formula, assessor: Assessor, rng: np.random.Generator, iterati
         return squares
 
     minimise(misfit_after_descent, [(0, 1)] * len(free), iterations=iterations, shape=LARGE_HERD, seed=rng)
+    # A descent can run off to where a constant no longer acts, and cannot come back although the rest is now right.
+    for axis in np.unique(axes[np.abs(best[1][nodes]) > _RUN_OFF * np.abs(lines[axes]).max(axis=1)]):
+        program.values[:] = best[1]
+        program.values[nodes[axes == axis]] = lines[axis, _GRID.size * 2 // 3]
+        best = min(best, (polish(program, problem, normal, _DESCENT_STEPS), program.values.copy()), key=itemgetter(0))
     return _unsigned(Formula.from_program(program._replace(values=best[1]), formula), assessor.data.inputs)
 
 
