@@ -67,7 +67,8 @@ class LawRegressor(RegressorMixin, BaseEstimator):
         self, X: ArrayLike, y: ArrayLike, sigmas: ArrayLike | None = None, sample_weight: ArrayLike | None = None
     ) -> Self:
         """`sigmas` are the labels' standard deviations, or NaN. A label of twice the weight has half the variance."""
-        inputs, labels = validate_data(self, X, y, y_numeric=True, dtype=_kind_of(X))
+        X, kind = _with_groups_as_text(X)
+        inputs, labels = validate_data(self, X, y, y_numeric=True, dtype=kind)
         options = self.get_params()
         operators, seed = options.pop("operators"), check_random_state(options.pop("random_state")).randint(2**31)
         self.result_ = library.fit(
@@ -95,12 +96,16 @@ class LawRegressor(RegressorMixin, BaseEstimator):
 
     def _inputs(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
-        return np.asarray(validate_data(self, X, reset=False, dtype=_kind_of(X)))
+        X, kind = _with_groups_as_text(X)
+        return np.asarray(validate_data(self, X, reset=False, dtype=kind))
 
 
-def _kind_of(table: object) -> type | str:
-    """A data frame's columns of text are groups."""
-    return object if any(getattr(each, "kind", "") == "O" for each in getattr(table, "dtypes", ())) else "numeric"
+def _with_groups_as_text(table: Any) -> tuple[Any, type | str]:
+    """A data frame's columns of text and of categories are groups. Also returns the type to validate it as."""
+    kinds = dict(table.dtypes) if hasattr(table, "astype") and hasattr(table, "columns") else {}
+    categories = {name: str for name, kind in kinds.items() if kind.name == "category"}
+    has_groups = any(kind.kind == "O" for kind in kinds.values())
+    return table.astype(categories) if categories else table, object if has_groups else "numeric"
 
 
 def _variable_names(headers: Sequence[str]) -> list[str]:

@@ -59,6 +59,8 @@ def test_every_standard_model_is_read_and_described():
         ("f(x)", {"f(u)": "u*k"}, "in the function f, .*'k' is not one of the variables"),
         ("hill(x, 2)", HILL, r"write hill\(x, k, n\)"),
         ("a*X + b", None, "none of the variables .* mind their case"),
+        ("Michaelis_Mentan", None, "did you mean michaelis_menten"),
+        ("y = a*x", None, "without '='"),
         ("a*g", None, r"write A\[g\]"),
         ("a[x]*x", None, "a variable of named levels"),
         ("a*x.__class__", None, "use only numbers"),

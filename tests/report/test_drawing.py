@@ -139,3 +139,8 @@ def test_symbols_of_constants_follow_their_values_and_differ_from_the_variables(
     form, symbols = mathml.general_form(parse("a*größe_a_b + exp(b*c)", names, free_constants=True), names)
     assert ["".join(ElementTree.fromstring(symbol).itertext()) for symbol in symbols] == ["k1", "k2"]
     assert "".join(ElementTree.fromstring(form).itertext()) == "k1größe_a_b+exp(k2c)"
+
+
+def test_controls_at_zero_stand_left_of_a_log_axis():
+    axis = Axis.of_input(Quantity("dose"), np.array([0, 1, 10, 100, 1000, 10000.0]))
+    assert axis.scale == "log" and 0 < axis.share(0) < axis.share(1) and axis.ticks(7).values[:2] == [0, 1]

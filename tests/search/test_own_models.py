@@ -72,6 +72,20 @@ def test_a_lone_guess_is_rejected_by_the_pattern_of_its_errors():
     assert "follow a pattern" in fitted(SATURATION, "k*a**p").rivals[0].remark
 
 
+def test_a_guess_is_rejected_by_sigmas_by_a_bound_and_by_a_wave():
+    sigmas, bounded = 0.002 * SATURATION.labels, {"formula": "V*a/(K + a)", "constants": {"K": (0, 0.2)}}
+    assert "more than the measurements scatter" in fitted(SATURATION, "V*a/(K + a)", sigmas=sigmas).rivals[0].remark
+    assert "follow a pattern" in fitted(SATURATION, bounded).rivals[0].remark
+    assert "follow a pattern" in fitted(measure("5 + sin(9*a)", 80, additive=0.02), "p + q*a").rivals[0].remark
+
+
+def test_correlation_is_told_from_redundancy():
+    years = measure("0.05*(a - 2001)**2 + 7", 30, low=1990, high=2019, additive=0.1)
+    assert [each.remark for each in fitted(years, "p + q*a + r*a**2").rivals[0].parameters] == [""] * 3
+    exact = fitted(measure("3*a/(2 + a)", 24), "p*q*a/(K + a)").rivals[0]
+    assert [each.remark.startswith("determined only") for each in exact.parameters] == [True, True, False]
+
+
 def test_guesses_that_cannot_be_fitted_are_an_error_when_there_is_nothing_else():
     with pytest.raises(ValueError, match="undefined where a is"):
         fitted(SATURATION, "k*log(a - 1)")
@@ -132,6 +146,13 @@ def test_a_group_that_makes_no_difference_is_left_out_unless_the_guess_insists()
         for text in ("V*x/(K + x)", "V[g]*x/(K + x)")
     )
     assert list(values(free)) == ["V", "K"] and list(values(forced)) == [("V", "A"), ("V", "B"), ("V", "C"), "K"]
+
+
+def test_every_constant_may_differ_with_six_doses_a_compound():
+    curves = {"A": (5, 100, 1, 1), "B": (20, 90, 3, 2), "C": (10, 120, 0.5, 1.5), "D": (30, 70, 2, 0.8)}
+    table, labels = grouped(lambda x, c: c[0] + (c[1] - c[0]) / (1 + (x / c[2]) ** c[3]), curves, 6, 0.001)
+    found = values(fit(table, labels, names=["g", "x"], guesses=["dose_response"], only_guesses=True).rivals[0])
+    assert [found["EC50", level] for level in curves] == pytest.approx([1, 3, 0.5, 2], rel=0.05)
 
 
 def test_the_regressor_takes_text_columns_and_weights():

@@ -56,6 +56,13 @@ def test_a_group_is_asked_across_and_can_grow(client, name):
     assert study.ask(fixed={"solvent": "oil"}).point["solvent"] == "oil"
 
 
+def test_a_level_that_is_never_asked_for_holds_nothing_up(client, name):
+    options = {"guesses": ["k[solvent]*c"], "proposers": [], "constraints": ["solvent != 'oil'"], "round_steps": 3}
+    study = client.create_study(name, GROUPED, **options)
+    assert loop(study, noisy(lambda solvent, c: SOLVENTS[solvent] * c), most=28).converged
+    assert [each.remark for each in study.best().parameters] == ["", "", "not determined"]
+
+
 def test_bad_levels_are_refused_with_the_known_ones(client, name):
     study = client.create_study(name, GROUPED, round_steps=1)
     for level in ("milk", 1):

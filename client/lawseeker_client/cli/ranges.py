@@ -30,7 +30,7 @@ _OUTPUT_OPTIONS: dict[str, Callable[[str], object]] = {
 def parse_range(text: str) -> dict[str, Any]:
     first, *rest = (part.strip() for part in text.split(":"))
     variable: dict[str, Any]
-    if "," in first and not any(is_number(value.strip()) for value in first.split(",")):
+    if "," in first and 2 * sum(is_number(value.strip()) for value in first.split(",")) <= first.count(",") + 1:
         variable = {"values": [value.strip() for value in first.split(",")]}
     elif rest and not rest[0][:1].isalpha():
         variable = {"low": typed_number(first), "high": typed_number(rest.pop(0))}

@@ -42,6 +42,8 @@ def loose_constants(leader: Model, names: Sequence[str], points: Floats) -> Iter
     """Those that more labels are likely to pin down."""
     if not leader.exact and leader.freedom < (_LABELS_A_CONSTANT - 1) * leader.formula.free_constants:
         free = (each for each in estimates(leader, names) if each.remark != "fixed")
-        for each, size in zip(free, sizes(leader, points), strict=True):
-            if not each.remark.startswith("determined only") and each.error > _PINNED * size:
-                yield f"{each.name}{f' for {each.level}' if each.level else ''} is known only to ±{each.error:.2g}"
+        acts = leader.formula.free_gradient(points).any(axis=0)  # not that of a level which is never asked for
+        for each, size, can_be_asked in zip(free, sizes(leader, points), acts, strict=True):
+            if can_be_asked and not each.remark.startswith("determined only") and each.error > _PINNED * size:
+                known = f"is known only to ±{each.error:.2g}" if each.error < np.inf else "is not determined"
+                yield f"{each.name}{f' for {each.level}' if each.level else ''} {known}"

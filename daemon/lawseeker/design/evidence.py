@@ -66,22 +66,6 @@ def is_borne_out(data: Data, exact: Model) -> bool:
     return bool(leverages.max() < _SOLE_WITNESS and (errors <= _LARGEST_ERROR * constants).all())
 
 
-def has_smooth_residuals(data: Data, leader: Model) -> bool:
-    """Noise is independent from one point to its nearest neighbour in another block, and misfit is not."""
-    rows = np.flatnonzero(leader.trusted(len(data)))[-_NEIGHBOUR_ROWS:]
-    inputs, values, blocks = data.inputs[rows], leader.predict(data.inputs[rows]), leader.blocks(data)[rows]
-    residuals = (data.labels[rows] - values) / (
-        data.sigmas[rows] if data.has_all_sigmas else leader.noise.deviation(values)
-    )
-    distances = np.zeros((len(rows), len(rows)))
-    for column in leader.formula.columns:
-        ranks = np.sort(inputs[:, column]).searchsorted(inputs[:, column])
-        distances += np.subtract.outer(ranks, ranks) ** 2
-    distances[blocks == blocks[:, None]] = np.inf
-    correlation = np.corrcoef(residuals, residuals[distances.argmin(axis=1)])[0, 1]
-    return bool(correlation > 0.15 + 4 / np.sqrt(len(np.unique(blocks))))
-
-
 def disagreement(models: Sequence[Model], points: Floats, is_exact: bool) -> Floats | None:
     """The point where the law is least certain, unless the rivals agree to within the noise over the whole space."""
     values = models[0].predict(points)

@@ -17,7 +17,7 @@ from lawseeker.design.stalling import unhelpful_labels
 from lawseeker.fitting.data import LEAST_LABELS
 from lawseeker.fitting.model import Model
 from lawseeker.fitting.prediction import likely_errors, overshoot, truth
-from lawseeker.fitting.repeats import Repeatability, is_noise_free, open_suspects, repeatability
+from lawseeker.fitting.repeats import Repeatability, has_smooth_residuals, is_noise_free, open_suspects, repeatability
 from lawseeker.fitting.specification import CLAIMED_SHARE
 from lawseeker.formula.arrays import Floats
 from lawseeker.formula.levels import pooled
@@ -33,6 +33,8 @@ _COMPACT_SIZE, _COMPACT_CONSTANTS = 45, 7
 _LEAST_LEVELS = 6  # with fewer different labels, a step passes for a slope that has been rounded
 _RECENT = 10  # labels, among which a suspect holds up a noisy verdict
 _LABELS_BEFORE_REPLICATES, _LABELS_PER_REPLICATE = 8, 3
+_STEPS_TO_REJECT = 8  # by then a guess has had several herds
+_SPARE_TO_COMPARE = 2
 _MOST_NOTES = 3
 _IN_SIGHT = 3.0  # times the tolerance: so near to it, a replicate would only delay the verdict
 _HITS_WITHIN_TOLERANCE = 3
@@ -82,7 +84,16 @@ class Readiness:
         """In a study that has nothing else."""
         judgements = (each.judgement for each in self._population.guesses)
         is_due = self._population.only_guesses and len(self._data) >= _LABELS_TO_GIVE_UP
-        return is_due and all(each and each.is_rejected for each in judgements) and self._has_searched_enough
+        is_due = is_due and (self._population.settled or self._population.effort >= _STEPS_TO_REJECT)
+        return is_due and all(each and each.is_rejected for each in judgements)
+
+    @property
+    @np.errstate(all="ignore")
+    def is_closed(self) -> bool:
+        """Whether labels are for the guesses alone: there is no other form to look out for, and no test is due."""
+        if not (self._has_leader and self._population.only_guesses and self._leader.freedom >= _SPARE_TO_COMPARE):
+            return False
+        return self._is_choosing or self._hits >= self._hits_needed
 
     @cached_property
     def unhelpful_labels(self) -> int:
@@ -228,7 +239,7 @@ class Readiness:
             return f"the labels take only {levels} different values"
         if self._repeats.shows_misfit:
             return "the best formula misses by more than the measurements scatter"
-        if evidence.has_smooth_residuals(data, leader):
+        if has_smooth_residuals(data, leader):
             return "the best formula misses neighbouring points in the same way"
         form, source = pooled(leader.formula), leader.formula.source
         is_known = source and source.kind != "search"

@@ -7,6 +7,7 @@ import numpy as np
 from lawseeker.fitting.data import Data
 from lawseeker.fitting.model import Miss, Model
 from lawseeker.fitting.noise import Noise, percent
+from lawseeker.formula.printer import shortest
 
 _FINDINGS = {
     "untested": "Too few labels to test it.",
@@ -27,7 +28,7 @@ def statement(model: Model, names: Sequence[str]) -> str:
 
 
 def _where(miss: Miss, names: Sequence[str]) -> str:
-    place = miss.level or " to ".join(dict.fromkeys(f"{each:.4g}" for each in (miss.low, miss.high)))
+    place = miss.level or " to ".join(dict.fromkeys(shortest(float(f"{each:.4g}")) for each in (miss.low, miss.high)))
     size = percent(abs(miss.offset)) if miss.is_relative else f"{abs(miss.offset):.2g}"
     how = "undefined" if np.isnan(miss.offset) else f"too {'high' if miss.offset > 0 else 'low'} by {size}"
     return f"It is {how} where {names[miss.column]} is {place}."

@@ -19,8 +19,6 @@ if TYPE_CHECKING:
     from lawseeker.fitting.model import Model
     from lawseeker.search.population import Population
 
-_LEAST_FREEDOM = 2
-
 
 @dataclass(frozen=True)
 class Output:
@@ -37,11 +35,6 @@ class Output:
     def is_searched(self) -> bool:
         """Whether the population has seen exactly these labels, so that its row numbers apply."""
         return self.population is not None and self.population.digest == self.data.digest
-
-    @property
-    def compares_guesses(self) -> bool:
-        """Whether it has nothing else, and enough labels for their errors to mean something."""
-        return bool(self.population and self.population.only_guesses and self.models[0].freedom >= _LEAST_FREEDOM)
 
     @property
     def suspects(self) -> tuple[int, ...]:

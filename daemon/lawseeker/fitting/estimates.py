@@ -18,7 +18,9 @@ from lawseeker.formula.parameters import Parameter
 _REFIT_STEPS, _REFIT_GAIN = 30, 1e-6
 _DOUBLINGS = 12  # of the distance from the estimate, after which an interval counts as open
 _COMBINED = 0.99  # the correlation of two constants that are determined only together
-_RIDGE = 1e10  # times its variance if the others were known: so large a variance stands for infinity
+_SINGULAR = 1e-11  # a combination of constants that moves the fit so little, beside each alone, does not move it
+_ILL_CONDITIONED = 1e9  # times its variance if the others were known: refits would then be lost in rounding
+_BOUNDLESS = 1e4  # times its value: so large an error stands for infinity
 
 
 class Estimate(NamedTuple):
@@ -37,6 +39,7 @@ def estimates(model: Model, names: Sequence[str]) -> list[Estimate]:
     parameters = formula.parameters or [Parameter(f"c{leaf + 1}") for leaf in range(len(errors))]
     symbols = {named.name: symbol for symbol, named in symbolic(formula, names)[1].items()}
     labels = [symbols.get(each.name or "", each.name or "") for each in parameters]
+    sizes = [error if error < 1e140 else math.inf for error in errors]  # that of a constant which acts at no label
     leaves, found = sorted(set(formula.owners)), []
     intervals = {
         leaf: model.intervals[leaf] if model.intervals else _by_error(model, leaf, parameters[leaf]) for leaf in leaves
@@ -52,7 +55,7 @@ def estimates(model: Model, names: Sequence[str]) -> list[Estimate]:
             remark = "at its bound"
         found.append(
             Estimate(
-                labels[leaf], parameters[leaf].level, formula.constants[leaf], errors[leaf], *intervals[leaf], remark
+                labels[leaf], parameters[leaf].level, formula.constants[leaf], sizes[leaf], *intervals[leaf], remark
             )
         )
     return found
@@ -60,7 +63,7 @@ def estimates(model: Model, names: Sequence[str]) -> list[Estimate]:
 
 def _by_error(model: Model, leaf: int, parameter: Parameter) -> tuple[float, float]:
     margin, value = model.quantile * model.errors[leaf], model.formula.constants[leaf]
-    if not parameter.is_fixed and (model.freedom < 1 or margin > _RIDGE**0.4 * abs(value)):
+    if not parameter.is_fixed and (model.freedom < 1 or margin > _BOUNDLESS * abs(value)):
         margin = math.inf
     return max(value - margin, parameter.low), min(value + margin, parameter.high)
 
@@ -70,11 +73,8 @@ def profiled(model: Model, assessor: Assessor) -> tuple[tuple[float, float], ...
 
     The weights stay as they are at the estimate.
     """
-    if (
-        not (model := assessor.assess(model.formula, 0) or model).formula.free_leaves
-        or model.freedom < 1
-        or model.exact
-    ):
+    model = assessor.assess(model.formula, 0) or model
+    if not model.formula.free_leaves or model.freedom < 1:
         return ()
     profile = _Profile(model, assessor)
     ends = {leaf: (profile.end(leaf, -1), profile.end(leaf, 1)) for leaf in model.formula.free_leaves}
@@ -91,13 +91,20 @@ class _Profile:
         self._nodes = np.flatnonzero(self._program.codes == op.CONSTANT)
         self._least = linearise(self._program, self._problem, self._normal)
         self._information = self._normal.curvature.diagonal().copy() / model.scale**2
+        free = np.array(model.formula.free_leaves)
+        slopes = self._problem.lines[1 + free, : self._problem.rows]
+        slopes = np.nan_to_num(slopes / np.linalg.norm(slopes, axis=1, keepdims=True), posinf=0, neginf=0)
+        directions, strengths, _ = np.linalg.svd(slopes, full_matrices=False)
+        self._undetermined = free[(np.abs(directions[:, strengths < _SINGULAR]) > 1e-4).any(axis=1)]
 
     def end(self, leaf: int, side: int) -> float:
         """Doubles the distance until the fit is refuted, and then closes in on where that happens."""
         model, parameter = self._model, self._model.formula.parameters[leaf]
         value, bound = model.formula.constants[leaf], parameter.high if side > 0 else parameter.low
-        if not 0 < self._covariance[leaf, leaf] * self._information[leaf] < _RIDGE:
+        if leaf in self._undetermined:
             return bound
+        if model.exact or not 0 < self._covariance[leaf, leaf] * self._information[leaf] < _ILL_CONDITIONED:
+            return _by_error(model, leaf, parameter)[side > 0]
         self._inside, near = np.array(model.formula.constants), value
         distance = min(
             model.quantile * model.errors[leaf], max(abs(value), model.quantile / self._information[leaf] ** 0.5)

@@ -1,4 +1,4 @@
-"""What measuring a point again, or a point a hair's breadth away, tells about the noise and the slopes."""
+"""What measuring a point again, or a point close by, tells about the noise and the slopes."""
 
 import math
 from typing import NamedTuple
@@ -18,6 +18,7 @@ _MOST_REPLICATES = 20
 _EQUAL_BY_CHANCE = 30.0  # noise of this many times the rounding repeats a label about one time in thirty
 _BEYOND_CHANCE = ((1, 1000.0), (4, 15.0), (8, 4.0), (12, 3.0))  # replicates, and residuals over their scatter
 _WIDEST_SCALE = 8.0  # times the range of a variable
+_NEIGHBOUR_ROWS = 600
 _MOST_ROWS = 200  # probes are asked for early in a study, if at all
 
 
@@ -152,3 +153,19 @@ def open_suspects(data: Data, model: Model) -> list[int]:
     suspects = set(model.suspects)
     groups = (rows.tolist() for rows in data.replicates) if suspects else ()
     return sorted(suspects.difference(*(rows for rows in groups if not suspects.issuperset(rows))))
+
+
+def has_smooth_residuals(data: Data, leader: Model) -> bool:
+    """Noise is independent from one point to its nearest neighbour in another block, and misfit is not."""
+    rows = np.flatnonzero(leader.trusted(len(data)))[-_NEIGHBOUR_ROWS:]
+    inputs, values, blocks = data.inputs[rows], leader.predict(data.inputs[rows]), leader.blocks(data)[rows]
+    residuals = (data.labels[rows] - values) / (
+        data.sigmas[rows] if data.has_all_sigmas else leader.noise.deviation(values)
+    )
+    distances = np.zeros((len(rows), len(rows)))
+    for column in leader.formula.columns:
+        ranks = np.sort(inputs[:, column]).searchsorted(inputs[:, column])
+        distances += np.subtract.outer(ranks, ranks) ** 2
+    distances[blocks == blocks[:, None]] = np.inf
+    correlation = np.corrcoef(residuals, residuals[distances.argmin(axis=1)])[0, 1]
+    return bool(correlation > 0.15 + 4 / np.sqrt(len(np.unique(blocks))))

@@ -1,6 +1,7 @@
 """Reads the scientist's own models: named constants, building blocks, standard models and parts left to the search."""
 
 import ast
+import difflib
 import itertools
 import math
 import re
@@ -23,6 +24,7 @@ FIRST_UNKNOWN = op.MAX_VARIABLES - MAX_UNKNOWNS  # a part to find stands in a gu
 _SIGNATURE = re.compile(r"\s*([^\W\d]\w*)\s*\(([^()]*)\)\s*")
 _EULERS = re.compile(r"\s*(\*\*|\^)")
 _GUESS_COST = 1.0  # nats: scientists are often right. All guesses cost the same, so the labels alone decide among them
+_ALIKE = 0.8
 _BLOCK_COST = 2.0
 
 
@@ -51,9 +53,14 @@ class Vocabulary:
         text = guess.formula
         if text.strip() in self.standards and text.strip() not in self.names:
             text = f"{text.strip()}({', '.join(self.numeric)})"
+        elif NAME.fullmatch(text.strip()) and text.strip() not in self.names:
+            for name in difflib.get_close_matches(text.strip().lower(), self.standards, 1, _ALIKE):
+                raise FormulaError(f"there is no standard model {text.strip()!r}: did you mean {name}?")
+        elif "=" in text:
+            raise FormulaError(f"write the guess {text!r} without '=': give only what the output equals")
         reader = _GuessReader(self, text)
         formula = reader.formula(guess)
-        if not formula.columns and len(set(formula.parameters)) > 1:
+        if not (formula.columns or reader.splits) and len(set(formula.parameters)) > 1:
             raise FormulaError(
                 f"the guess {text!r} has none of the variables ({', '.join(self.names)}): mind their case"
             )
@@ -227,6 +234,8 @@ class _GuessReader(_BodyReader):
         names = [self.spelt(each.id) if isinstance(each, ast.Name) else "a formula" for each in arguments]
         if strange := [name for name in names if name not in numeric]:
             raise ValueError(f"unknown takes variables that are numbers ({', '.join(numeric)}), and not {strange[0]}")
+        if not numeric:
+            raise ValueError("unknown needs a variable that is a number, and all are groups")
         if len(self.unknowns) == MAX_UNKNOWNS or len(self.columns) > FIRST_UNKNOWN:
             raise ValueError(f"a guess has at most {MAX_UNKNOWNS} unknown parts, in at most {FIRST_UNKNOWN} variables")
         self.unknowns.append(tuple(numeric[name] for name in dict.fromkeys(names or numeric)))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
@@ -32,6 +32,7 @@ class Axis:
     high: float
     scale: Literal["linear", "log", "count"]
     levels: Sequence[str] = ()
+    zero: float = 0.0  # where a log axis shows zero, as for the controls of a plate
 
     @classmethod
     def of(cls, quantity: Quantity, values: ArrayLike, *, is_count: bool = False) -> Self:
@@ -50,12 +51,21 @@ class Axis:
             return cls(quantity.name, quantity.unit, low - 0.5, high + 0.5, "count")
         return cls(quantity.name, quantity.unit, low, high, "linear")
 
+    @classmethod
+    def of_input(cls, quantity: Quantity, values: Floats) -> Self:
+        """As `of`, but zeros do not stand in the way of a log scale: they go a decade below the rest."""
+        others = cls.of(quantity, values[values != 0])
+        if others.scale != "log" or values.all():
+            return cls.of(quantity, values)
+        zero = float(values[values > 0].min()) / 10
+        return replace(cls.of(quantity._replace(log=True), np.where(values == 0, zero, values)), zero=zero)
+
     def share(self, values: ArrayLike) -> Floats:
         """0 at the low end and 1 at the high end. On a log axis, what is not positive lies far below."""
         spots, ends = np.asarray(values, float), np.array([self.low, self.high])
         with np.errstate(all="ignore"):
             if self.scale == "log":
-                spots, ends = np.log(np.maximum(spots, 0)), np.log(ends)
+                spots, ends = np.log(np.maximum(spots, self.zero)), np.log(ends)
             return np.clip((spots - ends[0]) / (ends[1] - ends[0]), -100, 100)
 
     def ticks(self, most: int) -> Ticks:
@@ -80,10 +90,13 @@ class Axis:
         stride = math.ceil(decades / most)
         powers = [power for power in range(magnitude(self.low), magnitude(self.high) + 1) if not power % stride]
         pairs = [(each, power) for power in powers for each in factors if self.low <= each * 10.0**power <= self.high]
+        pairs = [(factor, power) for factor, power in pairs if factor * 10.0**power > 5 * self.zero]
         values = [factor * 10.0**power for factor, power in pairs]
         labels = [f"{factor}×" * (factor > 1) + power_of_ten(power) for factor, power in pairs]
         if all(abs(power) <= 3 for _, power in pairs):
             labels = [number(value) for value in values]
+        if self.zero:
+            values, labels = [0.0, *values], ["0", *labels]
         return Ticks(values, labels, f"{join_header(self.name, self.unit)}, log scale")
 
 

@@ -52,8 +52,7 @@ class _Survey:
         situation, unit = strategy.situation, strategy.space.to_unit(points)
         searched = [output for output in situation.outputs if output.models and len(output.data) >= LEAST_LABELS]
         uncertain = [output for output in searched if not output.models[0].exact]
-        # With no other form to look out for, there is no reason to keep away from what is measured.
-        self._is_closed = all(output.compares_guesses for output in uncertain)
+        self._is_closed = all(readiness.is_closed for readiness in situation.readiness)  # points may then cluster
         of = covariance_among_guesses if self._is_closed else covariance_of
         self._covariances = [of(output.models, points, situation.pending) for output in uncertain]
         self._unit, self._landmarks = unit, strategy.landmarks

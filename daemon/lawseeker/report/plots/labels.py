@@ -49,7 +49,7 @@ class Labels:
         return np.concatenate([self.subject.variables[column].allowed, self.inputs[:, column]])
 
     def axis(self, column: int) -> Axis:
-        return Axis.of(self.subject.variables[column], self.extent(column))
+        return Axis.of_input(self.subject.variables[column], self.extent(column))
 
     def draw(self, chart: Chart, xs: Floats, ys: Floats, among: Flags | bool = True) -> None:
         """A dot for each label, with the suspects on top. Too many for a quick page become a cloud."""

@@ -72,9 +72,14 @@ def _slice(labels: Labels, held: Floats, column: int, among: Flags | bool = True
     for rank in range(len(models), 1, -1):
         chart.line(values, models[rank - 1].predict(points), f"rival rank{rank}")
     chart.line(values, prediction.value, "rank1")
-    for trial in subject.pending[-_MOST_PENDING:]:
-        chart.upright(variable.numbered(trial.point.get(name)), "pending")
-    chart.upright(variable.numbered((subject.next_point or {}).get(name)), "next")
+    others = [(each.name, each.cell(value)) for each, value in zip(subject.variables, held, strict=True) if each.levels]
+    marks = [
+        *((trial.point, "pending") for trial in subject.pending[-_MOST_PENDING:]),
+        (subject.next_point or {}, "next"),
+    ]
+    for point, kind in marks:
+        if all(group == name or point.get(group) == level for group, level in others):
+            chart.upright(variable.numbered(point.get(name)), kind)
     labels.draw(chart, labels.inputs[:, column], moved, among)
     return chart
 
@@ -100,7 +105,7 @@ def _central_value(variable: Quantity, axis: Axis) -> float:
 
 def _spread(axis: Axis, extent: Floats, count: int) -> Floats:
     low, high = (extent.min(), extent.max()) if len(extent) and np.ptp(extent) else (axis.low, axis.high)
-    return np.geomspace(low, high, count) if axis.scale == "log" else np.linspace(low, high, count)
+    return np.geomspace(low or axis.zero, high, count) if axis.scale == "log" else np.linspace(low, high, count)
 
 
 def _along(held: Floats, column: int, values: Floats) -> Floats:

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import fdtrc
+from scipy.special import chdtrc, fdtrc
 
 from lawseeker.fitting.data import Data
 from lawseeker.fitting.model import Judgement, Miss, Model
-from lawseeker.fitting.repeats import repeatability
+from lawseeker.fitting.repeats import has_smooth_residuals, repeatability
 from lawseeker.formula.arrays import Floats
 from lawseeker.formula.formula import Formula
 from lawseeker.search.contest import MOST_ROWS, sample_rows
@@ -29,10 +29,12 @@ def judged(guess: Model, leader: Model, data: Data) -> Model:
         judgement = Judgement("outdone")
     elif guess.spare < _LEAST_FREEDOM:
         judgement = Judgement("untested")
-    elif repeatability(data, guess).shows_misfit:
+    elif _exceeds_scatter(guess, data):
         judgement = Judgement("scatter")
+    elif _chance_of_pattern(guess, data) < _CHANCE or (guess.formula.columns and has_smooth_residuals(data, guess)):
+        judgement = Judgement("pattern")
     else:
-        judgement = Judgement("pattern" if _chance_of_pattern(guess, data) < _CHANCE else "fits")
+        judgement = Judgement("fits")
     if judgement.is_rejected:
         judgement = judgement._replace(miss=_miss(guess, leader, data))
     return replace(guess, judgement=judgement)
@@ -48,6 +50,13 @@ def undefined(guess: Formula, leader: Model, data: Data) -> Model:
     return Model(guess, np.inf, leader.noise, unknown, 0, False, (), np.nan, np.nan, support=0.0, judgement=judgement)
 
 
+def _exceeds_scatter(model: Model, data: Data) -> bool:
+    """That of the replicates, or that which the sigmas state unless replicates show them to be too small."""
+    repeats, ratio = repeatability(data, model), model.noise.sigma_ratio or 0.0
+    is_beyond_sigmas = chdtrc(model.freedom, model.freedom * ratio**2) < _CHANCE and not repeats.explains_residuals
+    return bool(repeats.shows_misfit or is_beyond_sigmas)
+
+
 def _chance_of_pattern(model: Model, data: Data) -> float:
     """An F test of the residuals against low powers of each variable's rank, and against the levels of each group."""
     data = data.take(model.trusted(len(data)))
@@ -58,6 +67,8 @@ def _chance_of_pattern(model: Model, data: Data) -> float:
     residuals, slopes = (data.labels - values) * weights, model.formula.free_gradient(data.inputs) * weights[:, None]
     if model.noise.shared or not np.isfinite(slopes).all() or not np.isfinite(residuals).all():
         return 1.0
+    pairs = ((model.formula.constants[leaf], model.formula.parameters[leaf]) for leaf in model.formula.free_leaves)
+    slopes = slopes[:, [each.low < value < each.high for value, each in pairs]]  # one at its bound absorbs nothing
     squares, rank = _least_squares(slopes, residuals)
     chances = []
     for column, line in enumerate(data.inputs.T):

@@ -13,7 +13,7 @@ from lawseeker.search.contest import Contest
 
 _SCREENING_STEPS = 12
 _MOST_VALUES = 4e7  # constants times labels, which bounds the memory of the last fit
-_LABELS_A_VALUE = 1.7  # with fewer, a form that meets every label by chance is too easy to find
+_SPARE_LABELS, _LABELS_A_VALUE = 3, 1.25  # with fewer, a form that meets every label by chance is too easy to find
 _IN_REACH = 25.0  # nats behind the leader, beyond the cost of its constants
 
 Constants = dict[str, Named]
@@ -79,7 +79,9 @@ def _split(old: Named, column: int, levels: tuple[str, ...]) -> Named:
 def _fitted(formula: Formula, constants: Constants, contest: Contest) -> Model | None:
     leaves = sum(len(constants[each.name or ""].values) for each in pooled(formula).parameters)
     values, is_chosen = sum(len(each.values) for each in constants.values()), formula.source and formula.source.splits
-    if not is_chosen and values > max(len(constants), len(contest.data) / _LABELS_A_VALUE):
+    if not is_chosen and values > max(
+        len(constants), min(len(contest.data) - _SPARE_LABELS, len(contest.data) / _LABELS_A_VALUE)
+    ):
         return None
     if leaves > min(MAX_GROUPED_CONSTANTS, _MOST_VALUES / len(contest.whole)):
         return None

@@ -62,6 +62,8 @@ def space_of(definition: Definition) -> Space:
 
 def settings_of(definition: Definition, output: str) -> Settings:
     names = list(definition.variables)
+    if not (definition.proposers or definition.guesses.get(output)):
+        raise ValueError(f"with no proposers only the guesses are fitted, and {output} has none: give it one")
     vocabulary = Vocabulary(names, groups_of(definition), definition.functions, definition.standards)
     guesses = (Guess(each) if isinstance(each, str) else each for each in definition.guesses.get(output, ()))
     return Settings(
