@@ -1,5 +1,6 @@
 """Which columns of text in a table are groups, and what their levels are."""
 
+import re
 import statistics
 from collections import Counter
 from collections.abc import Sequence
@@ -7,6 +8,7 @@ from collections.abc import Sequence
 from lawseeker_client.files.table import Column
 from lawseeker_client.protocol import MAX_LEVELS
 
+_SPACING = re.compile(r"[\s\x00-\x1f]+")  # fixed-width exports pad with NUL
 _FILLED = 0.9  # of its cells: a column of remarks is mostly empty
 _LEAST_ROWS, _LEAST_POINTS = 3, 2  # of a usual level
 _SHORTEST_WORD = 4  # in a shorter name the case may be meant, as in the genotypes Aa and aa
@@ -14,7 +16,7 @@ _SHORTEST_WORD = 4  # in a shorter name the case may be meant, as in the genotyp
 
 def levels_in(column: Column) -> list[str]:
     """The level of each row, or ''. Names that differ only in case or spacing take the commonest spelling."""
-    texts = [" ".join(column.text(index).split()) for index in range(len(column.cells))]
+    texts = [_SPACING.sub(" ", column.text(index)).strip() for index in range(len(column.cells))]
     spellings = {_folded(text): text for text, _ in reversed(Counter(texts).most_common())}
     return [spellings[_folded(text)] for text in texts]
 
