@@ -37,7 +37,7 @@ _STEPS_TO_REJECT = 8  # by then a guess has had several herds
 _SPARE_TO_COMPARE = 2
 _MOST_NOTES = 3
 _IN_SIGHT = 3.0  # times the tolerance: so near to it, a replicate would only delay the verdict
-_HITS_WITHIN_TOLERANCE = 3
+_HITS_WITHIN_TOLERANCE = 4
 HELD_OUT_ROWS = 5  # the fewest on which a table is within tolerance
 _SUSPECT = "a suspect label contradicts it: measure that point again, or amend or retract the label"
 

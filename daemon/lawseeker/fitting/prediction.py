@@ -13,6 +13,7 @@ from lawseeker.formula.arrays import Floats
 _NEGLIGIBLE_SUPPORT = 1e-4
 _TEMPER = 0.6  # a power of the supports, which overrate the leader: they leave no share for forms not yet seen
 _MISFIT_FREEDOM, _MISFIT_QUANTILE = 5, 2.57  # the error of an approximation has long tails, like Student's t
+_SAFE_SHARE = 0.7  # of a tolerance: a study stops at the first estimate that is low enough, which tends to be too low
 _LOOSE_FIT = 0.7  # relative noise beyond this is misfit, and a value near zero would shrink its interval to nothing
 
 
@@ -65,9 +66,9 @@ def likely_errors(offsets: Floats, deviations: Floats) -> Floats:
 
 
 def overshoot(errors: Floats, values: Floats, specification: Specification) -> float:
-    """The factor by which the errors exceed the tolerance, in the share of the points for which that is claimed."""
+    """The factor by which the errors exceed what is safe, in the share of the points for which a tolerance is claimed."""
     ratios = np.nan_to_num(errors / specification.allowed(values).clip(min=1e-300), nan=1e300)
-    return float(np.quantile(ratios, CLAIMED_SHARE))
+    return float(np.quantile(ratios, CLAIMED_SHARE)) / _SAFE_SHARE
 
 
 def error_factors(model: Model, inputs: Floats, centre: Floats) -> Floats:
