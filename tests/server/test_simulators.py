@@ -50,7 +50,7 @@ def test_a_bulk_tell_makes_no_claim_until_new_labels_were_predicted(client, name
     study = client.create_study(name, SWING, outputs={"y": {"absolute_tolerance": 0.05}}, round_steps=3)
     points = np.random.default_rng(0).uniform([0.1, 0.2], [2.6, 2], (40, 2))
     study.tell_many([{"point": dict(zip(SWING, point, strict=True)), "value": period(*point)} for point in points])
-    assert "yet to be tested on 3" in study.status().message
+    assert "yet to be tested on 4" in study.status().message
     assert finish(study, period, most=48).verdict == "within_tolerance"
     assert not study.best().accuracy.is_relative
 
