@@ -13,7 +13,10 @@ def first_cells(tmp_path, cells, xs=(1, 2, 3) * 4, **options):
 
 
 def test_spellings_of_a_word_are_one_level_and_short_names_are_not(tmp_path):
-    assert set(first_cells(tmp_path, ["water"] * 4 + ["Water ", "WATER\0"] + ["sea  salt"] * 6)) == {"water", "sea salt"}
+    assert set(first_cells(tmp_path, ["water"] * 4 + ["Water ", "WATER\0"] + ["sea  salt"] * 6)) == {
+        "water",
+        "sea salt",
+    }
     assert set(first_cells(tmp_path, ["Aa"] * 6 + ["aa"] * 6)) == {"Aa", "aa"}
 
 

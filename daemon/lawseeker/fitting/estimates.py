@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import brentq
 
 from lawseeker.fitting.assessment import Assessor
 from lawseeker.fitting.levenberg import linearise, polish
@@ -99,6 +98,8 @@ class _Profile:
 
     def end(self, leaf: int, side: int) -> float:
         """Doubles the distance until the fit is refuted, and then closes in on where that happens."""
+        from scipy.optimize import brentq  # slow to import, and most searches have no named constants
+
         model, parameter = self._model, self._model.formula.parameters[leaf]
         value, bound = model.formula.constants[leaf], parameter.high if side > 0 else parameter.low
         if leaf in self._undetermined:

@@ -9,12 +9,12 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
+from lawseeker.fitting.complexity import new_grammar, unit_penalty
 from lawseeker.fitting.data import LEAST_LABELS, Data
 from lawseeker.fitting.repeats import repeatability
 from lawseeker.fitting.specification import Specification
-from lawseeker.formula.catalogue import Guess
 from lawseeker.formula.formula import Formula
-from lawseeker.formula.guesses import Vocabulary, standard_models
+from lawseeker.formula.guesses import standard_models
 from lawseeker.formula.levels import constants_of
 from lawseeker.formula.rewriting import simplified
 from lawseeker.search.alternatives import least_squares_rivals, likeliest_sharing
@@ -132,12 +132,11 @@ def warm_up() -> None:
     """Load every kernel. The first time on a machine, that compiles them."""
     inputs, labels = np.split(np.random.default_rng(0).uniform(1, 2, (6, 3)), [2], axis=1)
     data = Data.of(inputs, labels[:, 0])
-    plain, guess = Settings(catalogue=False), Vocabulary("ab").guess(Guess("k*unknown(a)"))
+    plain = Settings(catalogue=False)
     for proposer in plain.proposers:
         search(data, None, dataclasses.replace(plain, proposers=(proposer,)), Budget(steps=1), seed=0)
-    search(data, None, Settings(proposers=(), guesses=(guess,)), Budget(steps=1), seed=0)
     search(dataclasses.replace(data, specification=Specification(0.01)), None, plain, Budget(steps=1), seed=0)
-    standard_models()
+    unit_penalty(standard_models()[0].to_program(), new_grammar(plain.priors, data.variables))
 
 
 def _is_finished(contest: Contest, stale_steps: float) -> bool:
