@@ -66,7 +66,7 @@ def likely_errors(offsets: Floats, deviations: Floats) -> Floats:
 
 
 def overshoot(errors: Floats, values: Floats, specification: Specification) -> float:
-    """The factor by which the errors exceed what is safe, in the share of the points for which a tolerance is claimed."""
+    """The factor by which the errors exceed what is safe, in the share of the points that is claimed."""
     ratios = np.nan_to_num(errors / specification.allowed(values).clip(min=1e-300), nan=1e300)
     return float(np.quantile(ratios, CLAIMED_SHARE)) / _SAFE_SHARE
 

@@ -9,9 +9,11 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
+from lawseeker.fitting.assessment import Assessor
 from lawseeker.fitting.complexity import new_grammar, unit_penalty
 from lawseeker.fitting.data import LEAST_LABELS, Data
 from lawseeker.fitting.repeats import repeatability
+from lawseeker.fitting.seeking import seek
 from lawseeker.fitting.specification import Specification
 from lawseeker.formula.formula import Formula
 from lawseeker.formula.guesses import standard_models
@@ -136,7 +138,9 @@ def warm_up() -> None:
     for proposer in plain.proposers:
         search(data, None, dataclasses.replace(plain, proposers=(proposer,)), Budget(steps=1), seed=0)
     search(dataclasses.replace(data, specification=Specification(0.01)), None, plain, Budget(steps=1), seed=0)
-    unit_penalty(standard_models()[0].to_program(), new_grammar(plain.priors, data.variables))
+    line = standard_models()[0]
+    seek(line, Assessor(data), np.random.default_rng(0), 0).magnification(inputs)
+    unit_penalty(line.to_program(), new_grammar(plain.priors, data.variables))
 
 
 def _is_finished(contest: Contest, stale_steps: float) -> bool:
