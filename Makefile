@@ -7,7 +7,7 @@ demo: .venv/installed
 	$(BIN)/lawseeker demo
 
 test: .venv/installed
-	$(BIN)/pytest -n 2
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal
 
 # Kernels check no bounds. This compiles them again with numba's checks, and runs the tests that call them directly.
 test-bounds: .venv/installed
