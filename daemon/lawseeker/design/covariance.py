@@ -102,7 +102,7 @@ def covariance_among_guesses(models: Sequence[Model], points: Floats, pending: F
     for each in factors:
         each[1:] *= _OWN_ERRORS
     weights = np.sqrt([model.support for model in models])
-    return PredictiveCovariance(np.vstack(list(map(np.multiply, np.sqrt(weights), factors, strict=True))), len(pending))
+    return PredictiveCovariance(_mixed(factors, weights), len(pending))
 
 
 def _factors(models: Sequence[Model], points: Floats) -> tuple[Floats, Floats]:
@@ -114,7 +114,12 @@ def _factors(models: Sequence[Model], points: Floats) -> tuple[Floats, Floats]:
         consensus = _weighted_median(values, weights)
         deviation = models[0].noise.deviation(consensus)
         factors = [_capped(error_factors(model, points, consensus) / deviation) for model in models]
-    return np.vstack(list(map(np.multiply, np.sqrt(weights), factors, strict=True))), deviation
+    return _mixed(factors, weights), deviation
+
+
+def _mixed(factors: Sequence[Floats], weights: Floats) -> Floats:
+    """The factors of the weighted sum of the models' covariances."""
+    return np.vstack(list(map(np.multiply, np.sqrt(weights), factors, strict=True)))
 
 
 def _stakes(deviation: Floats, support: float) -> Floats:

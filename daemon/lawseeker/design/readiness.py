@@ -159,7 +159,7 @@ class Readiness:
         if (judgement := self._leader.judgement) and judgement.is_rejected:
             yield "the labels reject it"
         if self._population.only_guesses and self._situation:
-            yield from choosing.loose_constants(self._leader, self._names, self._coverage.points)
+            yield from self._loose_constants
         if (missing := self._hits_needed - self._hits) > 0:
             yield _untested(missing)
         if not (self._is_exact or self._repeats.explains_residuals):
@@ -265,7 +265,11 @@ class Readiness:
         only_guesses = self._has_leader and self._population.only_guesses
         if not only_guesses or (self._leader.judgement and self._leader.judgement.is_rejected):
             return False
-        return bool(self._contender or any(choosing.loose_constants(self._leader, self._names, self._coverage.points)))
+        return bool(self._contender or self._loose_constants)
+
+    @cached_property
+    def _loose_constants(self) -> list[str]:
+        return list(choosing.loose_constants(self._leader, self._names, self._coverage.points))
 
     @cached_property
     def _contender(self) -> Model | None:

@@ -79,9 +79,8 @@ def _split(old: Named, column: int, levels: tuple[str, ...]) -> Named:
 def _fitted(formula: Formula, constants: Constants, contest: Contest) -> Model | None:
     leaves = sum(len(constants[each.name or ""].values) for each in pooled(formula).parameters)
     values, is_chosen = sum(len(each.values) for each in constants.values()), formula.source and formula.source.splits
-    if not is_chosen and values > max(
-        len(constants), min(len(contest.data) - _SPARE_LABELS, len(contest.data) / _LABELS_A_VALUE)
-    ):
+    affordable = min(len(contest.data) - _SPARE_LABELS, len(contest.data) / _LABELS_A_VALUE)
+    if not is_chosen and values > max(len(constants), affordable):
         return None
     if leaves > min(MAX_GROUPED_CONSTANTS, _MOST_VALUES / len(contest.whole)):
         return None

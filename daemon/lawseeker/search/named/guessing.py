@@ -1,7 +1,6 @@
 """The user's guesses in a round: fitted until several herds agree, completed, and tried with a small correction."""
 
 import itertools
-from collections import Counter
 
 import numpy as np
 
@@ -31,8 +30,7 @@ class Guessing:
         for guess in self._guesses:  # kernels check no bounds
             if max(blank(guess, contest).columns, default=0) >= contest.whole.variables:
                 raise ValueError(f"a guess reads more variables than the {contest.whole.variables} of the data")
-        self._herds: Counter[Formula] = Counter()
-        self._lengths: dict[Formula, list[float]] = {guess: [] for guess in self._guesses}
+        self._lengths: dict[Formula, list[float]] = {guess: [] for guess in self._guesses}  # where each herd ended
         templates = (guess for guess in self._guesses if guess.source and guess.source.unknowns)
         self._completions = [Completion(template, template, contest, rng) for template in templates]
         self._corrections: dict[Formula, list[Completion]] = {}
@@ -47,7 +45,7 @@ class Guessing:
         return not self._completions and not self._open()
 
     def step(self, number: int) -> None:
-        for guess in sorted(self._open(), key=self._herds.__getitem__)[:_HERDS_A_STEP]:
+        for guess in sorted(self._open(), key=self._herds)[:_HERDS_A_STEP]:
             self._seek(guess)
         if self._completions:
             self._completions[number % len(self._completions)].step()
@@ -57,8 +55,11 @@ class Guessing:
     def finish(self) -> None:
         """Every guess is fitted, however soon the round ends."""
         for guess in self._guesses:
-            for _ in range(0 if self._contest.best_of(guess.source) else _AGREEING - self._herds[guess]):
+            for _ in range(0 if self._contest.best_of(guess.source) else _AGREEING - self._herds(guess)):
                 self._seek(guess)
+
+    def _herds(self, guess: Formula) -> int:
+        return len(self._lengths[guess])
 
     def _open(self) -> list[Formula]:
         return [guess for guess in self._guesses if not self._is_settled(guess)]
@@ -70,9 +71,8 @@ class Guessing:
 
     def _seek(self, guess: Formula) -> None:
         contest, start = self._contest, blank(guess, self._contest)
-        iterations = min(max(ruggedness(guess) - 2, 0) ** 2 * (1 + self._herds[guess]), _MOST_ITERATIONS)
-        contest.assessor.distrust(contest.leader.suspects if self._herds[guess] % 2 else ())
-        self._herds[guess] += 1
+        iterations = min(max(ruggedness(guess) - 2, 0) ** 2 * (1 + self._herds(guess)), _MOST_ITERATIONS)
+        contest.assessor.distrust(contest.leader.suspects if self._herds(guess) % 2 else ())
         model = contest.assessor.assess(seek(start, contest.assessor, self._rng, iterations))
         length, earlier = model.description_length if model else np.inf, self._lengths[guess]
         is_new = all(length < each - _SAME_LENGTH for each in earlier)
