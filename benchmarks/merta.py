@@ -1,4 +1,4 @@
-"""Merta's two experiments with his operators and settings (Tables 1 to 4), beside his success rates (Tables 5 and 9).
+"""Merta's two experiments with his operators and settings (Tables 1 to 4), beside his results (Tables 5 to 13).
 
 docs/papers.md lists what his text leaves open, and how it is read here.
 """
@@ -22,6 +22,7 @@ class Variant(NamedTuple):
     iterations: int
     his_success: float  # in percent
     his_generation: int | None  # the median of his successful runs
+    his_smallest: int | None  # the fewest nodes in a successful tree
 
     def __str__(self) -> str:
         return f"{self.herd.size} bison, {self.iterations}×" if self.iterations else "none"
@@ -45,7 +46,11 @@ EXPERIMENTS = [
         target=1e-20,  # his zero, but for rounding
         generations=500,
         longest=30,
-        variants=[Variant(SMALL_HERD, 0, 96.5, 40), Variant(SMALL_HERD, 3, 98.2, 25), Variant(LARGE_HERD, 3, 100, 12)],
+        variants=[
+            Variant(SMALL_HERD, 0, 96.5, 40, 9),
+            Variant(SMALL_HERD, 3, 98.2, 25, 9),
+            Variant(LARGE_HERD, 3, 100, 12, 9),
+        ],
     ),
     Experiment(
         "sin x",
@@ -55,25 +60,25 @@ EXPERIMENTS = [
         generations=1000,
         longest=65,
         variants=[
-            Variant(SMALL_HERD, 0, 0, None),
-            Variant(SMALL_HERD, 1, 25.2, 328),
-            Variant(SMALL_HERD, 3, 69.1, 268),
-            Variant(LARGE_HERD, 1, 87.0, 190),
-            Variant(LARGE_HERD, 3, 95.7, 110),
+            Variant(SMALL_HERD, 0, 0, None, None),
+            Variant(SMALL_HERD, 1, 25.2, 328, 15),
+            Variant(SMALL_HERD, 3, 69.1, 268, 13),
+            Variant(LARGE_HERD, 1, 87.0, 190, 13),
+            Variant(LARGE_HERD, 3, 95.7, 110, 11),
         ],
     ),
 ]
 
 
-def table_row(experiment: Experiment, variant: Variant, runs: int, discrete: bool) -> str:
+def table_row(experiment: Experiment, variant: Variant, runs: int, guard: float) -> str:
     rows = len(experiment.inputs)
     data = aligned_zeros(3, rows)
     data[:, :rows] = experiment.inputs, experiment.law(experiment.inputs), np.full(rows, 1 / rows)
     herd = new_herd(experiment.longest, variant.herd._replace(neighbourhood=NEIGHBOURHOOD / (2 * BOX)))
     limits = experiment.target, experiment.generations, experiment.longest
     streams = (new_stream(np.random.default_rng(seed)) for seed in range(runs))
-    learning = Learning(herd, variant.iterations, discrete)
-    generations, errors = np.array([evolve(data, *limits, learning, stream) for stream in streams]).T
+    learning = Learning(herd, variant.iterations)
+    generations, errors, sizes = np.array([evolve(data, guard, *limits, learning, stream) for stream in streams]).T
     solved = errors <= experiment.target
     low, high = binomtest(int(solved.sum()), runs).proportion_ci()
     cells = [
@@ -83,6 +88,8 @@ def table_row(experiment: Experiment, variant: Variant, runs: int, discrete: boo
         f"{variant.his_success:g}%",
         f"{np.median(generations[solved]):.0f}" if solved.any() else "",
         variant.his_generation or "",
+        f"{sizes[solved].min():.0f}" if solved.any() else "",
+        variant.his_smallest or "",
         f"{np.median(errors):.3f}",
     ]
     return f"| {' | '.join(map(str, cells))} |"
@@ -90,13 +97,21 @@ def table_row(experiment: Experiment, variant: Variant, runs: int, discrete: boo
 
 @click.command(help=__doc__)
 @click.option("--runs", default=50, type=click.IntRange(1), show_default=True, help="For each row. He ran 1,000.")
-@click.option("--discrete/--continuous", default=True, help="Round tuned constants to integers, as he does, or not.")
-def main(runs: int, discrete: bool) -> None:
-    print("| Law | Tuning | Success (95% interval) | His | Median generation | His | Median error |")
-    print("|---|---|---|---|---|---|---|")
+@click.option(
+    "--guard",
+    default=0.0,
+    type=click.FloatRange(0),
+    show_default=True,
+    help="Protected division gives one if the divisor is this near to zero. He does not state his.",
+)
+def main(runs: int, guard: float) -> None:
+    print(
+        "| Law | Tuning | Success (95% interval) | His | Median generation | His | Smallest tree | His | Median error |"
+    )
+    print("|---|---|---|---|---|---|---|---|---|")
     for experiment in EXPERIMENTS:
         for variant in experiment.variants:
-            print(table_row(experiment, variant, runs, discrete), flush=True)
+            print(table_row(experiment, variant, runs, guard), flush=True)
 
 
 if __name__ == "__main__":

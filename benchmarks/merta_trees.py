@@ -10,7 +10,7 @@ import numpy as np
 
 from lawseeker.fitting.bison import OPENING_STAGES, Herd, accept, propose
 from lawseeker.formula.arrays import Floats
-from lawseeker.formula.lanes import WIDTH, fma, if_equal, load, spread, store, total
+from lawseeker.formula.lanes import WIDTH, fma, if_less, load, magnitude, spread, store, total
 from lawseeker.formula.randomness import Stream, below, chance, uniform
 
 POPULATION = 100
@@ -25,7 +25,6 @@ compiled = numba.njit(error_model="numpy")
 class Learning(NamedTuple):
     herd: Herd
     iterations: int  # none is his basic version
-    discrete: bool
 
 
 @compiled
@@ -65,8 +64,8 @@ def _graft(tree: Floats, branch: Floats, stream: Stream) -> Floats:
 
 
 @compiled
-def _error(tree: Floats, data: Floats, stack: Floats) -> float:
-    """`data` has lines of x, y and the weight of each squared residual. Division by zero gives one."""
+def _error(tree: Floats, data: Floats, guard: float, stack: Floats) -> float:
+    """`data` has lines of x, y and the weight of each squared residual. A divisor within `guard` of zero gives one."""
     top = -1
     for node in tree:
         top += -1 if node > _X else 1
@@ -75,7 +74,7 @@ def _error(tree: Floats, data: Floats, stack: Floats) -> float:
             if node <= _X:
                 store(stack, top, at, load(data, 0, at) if node == _X else spread(node))
             elif node == _DIVIDE:
-                store(stack, top, at, if_equal(b, 0.0, 1.0, a / b))
+                store(stack, top, at, if_less(guard, magnitude(b), a / b, 1.0))
             else:
                 store(stack, top, at, a + b if node == _ADD else a - b if node == _SUBTRACT else a * b)
     squares = spread(0.0)
@@ -86,10 +85,10 @@ def _error(tree: Floats, data: Floats, stack: Floats) -> float:
 
 
 @compiled
-def _learn(tree: Floats, data: Floats, stack: Floats, learning: Learning, stream: Stream) -> float:
+def _learn(tree: Floats, data: Floats, guard: float, stack: Floats, learning: Learning, stream: Stream) -> float:
     """Lamarckian tuning: the herd's result replaces the tree's constants if it is better. Returns the error."""
-    herd, iterations, discrete = learning
-    error = _error(tree, data, stack)
+    herd, iterations = learning
+    error = _error(tree, data, guard, stack)
     leaves = np.flatnonzero(tree < _X)
     if iterations == 0 or len(leaves) == 0:
         return error
@@ -101,12 +100,12 @@ def _learn(tree: Floats, data: Floats, stack: Floats, learning: Learning, stream
             for axis, leaf in enumerate(leaves):
                 if stage == 0 and member > 0:  # he starts the swarm near the genotype, not all over the box
                     herd.trials[member, axis] = tree[leaf] + uniform(stream, -NEIGHBOURHOOD, NEIGHBOURHOOD)
-                trial[leaf] = np.rint(herd.trials[member, axis]) if discrete else herd.trials[member, axis]
-            herd.trial_costs[member] = _error(trial, data, stack)
+                trial[leaf] = np.rint(herd.trials[member, axis])
+            herd.trial_costs[member] = _error(trial, data, guard, stack)
         best = accept(herd, len(leaves), stage)
     for axis, leaf in enumerate(leaves):
-        trial[leaf] = np.rint(herd.positions[best, axis]) if discrete else herd.positions[best, axis]
-    learned = _error(trial, data, stack)
+        trial[leaf] = np.rint(herd.positions[best, axis])
+    learned = _error(trial, data, guard, stack)
     if learned < error:
         for leaf in leaves:
             tree[leaf] = trial[leaf]
@@ -121,17 +120,17 @@ def _tournament(errors: Floats, stream: Stream) -> int:
 
 @compiled
 def evolve(
-    data: Floats, target: float, generations: int, longest: int, learning: Learning, stream: Stream
-) -> tuple[int, float]:
-    """The generation in which the error met the target, or else the last, and the least error in it."""
+    data: Floats, guard: float, target: float, generations: int, longest: int, learning: Learning, stream: Stream
+) -> tuple[int, float, int]:
+    """The generation in which the error met the target, or else the last, and its best tree's error and size."""
     stack, errors = np.zeros((longest + 1, data.shape[1])), np.zeros(POPULATION)
     trees = [_grow(FIRST_DEPTH, stream) for _ in range(POPULATION)]
     for generation in range(1, generations + 1):
         for member, tree in enumerate(trees):
-            errors[member] = _learn(tree, data, stack, learning, stream)
-        if errors.min() <= target:
-            return generation, errors.min()
+            errors[member] = _learn(tree, data, guard, stack, learning, stream)
         children = [trees[errors.argmin()]]
+        if errors.min() <= target:
+            return generation, errors.min(), len(children[0])
         while len(children) < POPULATION:
             donor = trees[_tournament(errors, stream)]
             start, end = _random_subtree(donor, stream)
@@ -142,4 +141,4 @@ def evolve(
                 child = _graft(child, np.full(1, _terminal(stream)), stream)
             children.append(child)
         trees = children
-    return generations, errors.min()
+    return generations, errors.min(), len(trees[0])
