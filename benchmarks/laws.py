@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 from scipy.optimize import least_squares
 
+from lawseeker.fitting.boundaries import placed
 from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Floats
 from lawseeker.formula.formula import Formula
@@ -21,6 +22,7 @@ SOLVED_MEDIAN = 1e-7  # relative error there, since R² sees only the largest va
 FRESH_POINTS = 200
 MOST_EXCESS = 2.0  # the error, in units of the noise, beyond which `converged` is false
 _REDRAWN_BY = 0.1
+_DEGREES = 180  # in half a turn, which is as round as π
 
 
 @dataclass(frozen=True)
@@ -72,29 +74,39 @@ class Law:
         return formula.size <= 2 * self.formula.size + 6 and self.is_solved_after_refit(formula)
 
     def is_solved_after_refit(self, formula: Formula) -> bool:
-        free = _with_free_numbers(formula)
         inputs = self.sample(FRESH_POINTS, np.random.default_rng(0))
-        values, start = self.formula.evaluate(inputs), np.array(free.constants)
-        weights = 1 / (np.abs(values) + np.median(np.abs(values)))
-
-        def residuals(ratios: Floats) -> Floats:
-            return np.nan_to_num((free.with_constants(ratios * start).evaluate(inputs) - values) * weights, nan=1e3)
-
-        def jacobian(ratios: Floats) -> Floats:
-            return np.nan_to_num(free.with_constants(ratios * start).gradient(inputs) * start * weights[:, None])
-
-        if len(start):
-            with np.errstate(all="ignore"):
-                fitted = least_squares(residuals, np.ones(len(start)), jacobian, method="lm", max_nfev=200)
-            free = free.with_constants(fitted.x * start)
+        if formula.is_piecewise:  # a threshold is known no better than the gap between the points that it is fitted to
+            inputs = np.vstack([inputs, self.fresh[0]])
+        values = self.formula.evaluate(inputs)
+        weights = 1 / (np.abs(values) + np.median(np.abs(values[values != 0])))
+        free = _with_free_numbers(formula)
+        with np.errstate(all="ignore"):
+            for _ in range(1 + 2 * (op.IF in formula.codes)):
+                free = _refitted(placed(free, inputs, values, weights), inputs, values, weights)
         return self.is_solved_by(free)
+
+
+def _refitted(free: Formula, inputs: Floats, values: Floats, weights: Floats) -> Formula:
+    start = np.array(free.constants)
+
+    def residuals(ratios: Floats) -> Floats:
+        return np.nan_to_num((free.with_constants(ratios * start).evaluate(inputs) - values) * weights, nan=1e3)
+
+    def jacobian(ratios: Floats) -> Floats:
+        return np.nan_to_num(free.with_constants(ratios * start).gradient(inputs) * start * weights[:, None])
+
+    if not len(start):
+        return free
+    return free.with_constants(
+        least_squares(residuals, np.ones(len(start)), jacobian, method="lm", max_nfev=200).x * start
+    )
 
 
 def _redrawn(formula: Formula, rng: np.random.Generator) -> Formula:
     """Each number that is not round moves a little, and keeps its count of digits. Equal numbers stay equal."""
     moved = {}
     for size in dict.fromkeys(map(abs, formula.values)):
-        if size and not roundest(size, 1e-9 * size):
+        if size not in (0, _DEGREES) and not roundest(size, 1e-9 * size):
             digits = max(len(Decimal(repr(size)).normalize().as_tuple().digits), 2)
             moved[size] = float(f"{size * rng.uniform(1 - _REDRAWN_BY, 1 + _REDRAWN_BY):.{digits}g}")
     return Formula(formula.codes, tuple(float(np.copysign(moved.get(abs(v), v), v)) for v in formula.values))

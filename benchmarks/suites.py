@@ -15,8 +15,8 @@ from lawseeker.formula.parser import parse
 
 SUITES = Path(__file__).parent / "data"
 FEYNMAN_FILE = "FeynmanEquations.csv"
-_WHOLLY_TUNED_ON = {"lab", "more_lab", "traps"}
-_WHOLLY_HELD_OUT = {"textbook", "fresh_lab"}
+_WHOLLY_TUNED_ON = {"lab", "more_lab", "traps", "regimes", "composed"}
+_WHOLLY_HELD_OUT = {"textbook", "fresh_lab", "fresh_regimes", "fresh_composed"}
 _ODE_TIMES = np.linspace(0, 10, 150)
 
 

@@ -75,7 +75,7 @@ def new_task(rows: int, polish_steps: int) -> Task:
 def run_lawseeker(task: Task, seed: int) -> Work:
     codes = op.operator_codes(name for name, _, _ in OPERATORS)
     problem = new_problem(task.inputs, task.labels)
-    evolution = Evolution(problem, [], Settings(operators=codes, tuning="none"), np.random.default_rng(seed))
+    evolution = Evolution(problem, Settings(operators=codes, tuning="none"), np.random.default_rng(seed))
     evolution.alphabet = evolution.alphabet._replace(operators=np.array(codes, np.uint8))
     if task.polish_steps:
         evolution.schooling = evolution.schooling._replace(polish_share=1.0, polish_steps=task.polish_steps)

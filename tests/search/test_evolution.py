@@ -18,8 +18,10 @@ INPUTS = np.random.default_rng(0).uniform(1, 5, (25, len(NAMES)))
 
 
 def evolved(labels, inputs=INPUTS, *, steps=1, seeds=(), weights=1.0, seed=0, **options):
-    evolution = Evolution(new_problem(inputs, labels, weights), seeds, Settings(**options), np.random.default_rng(seed))
-    return [evolution.step() for _ in range(steps)][-1]
+    evolution = Evolution(new_problem(inputs, labels, weights), Settings(**options), np.random.default_rng(seed))
+    for _ in range(steps):
+        seeds = evolution.step(seeds)
+    return seeds
 
 
 def law(text, inputs=INPUTS):
@@ -53,9 +55,9 @@ def test_each_kind_of_tuning_comes_closer_than_none():
 @pytest.mark.parametrize(("inheritance", "inherited"), [("lamarck", True), ("baldwin", False)])
 def test_only_lamarckian_genes_hold_what_was_learned(inheritance, inherited):
     problem = new_problem(INPUTS[:, :1], law("sin(4.37*u)"))
-    evolution = Evolution(problem, [], Settings(inheritance=inheritance), np.random.default_rng(0))
+    evolution = Evolution(problem, Settings(inheritance=inheritance), np.random.default_rng(0))
     evolution.step()
-    best = evolution.best
+    best = evolution.elites
     nodes = np.arange(best.genes.shape[1]) < best.lengths[: best.members[0], None]
     assert (best.genes[: len(nodes)][nodes] == best.learned[: len(nodes)][nodes]).all() == inherited
 

@@ -6,6 +6,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from lawseeker.design.feasibility import feasible_points
+from lawseeker.design.regimes import thin_regimes
 from lawseeker.design.regions import (
     Features,
     Region,
@@ -15,7 +16,9 @@ from lawseeker.design.regions import (
     new_parts,
     smallest_feature_met,
 )
+from lawseeker.design.sampling import unseen
 from lawseeker.design.situation import Output, Situation
+from lawseeker.fitting.data import Data
 from lawseeker.formula.arrays import Floats
 
 _FAILURES_TO_WAIVE = 3  # in a region that needs a label, on separate occasions
@@ -63,8 +66,11 @@ class Coverage:
         if data.specification.bounds != (-np.inf, np.inf):
             leaves = partial(self._output.models[0].leaves, data.specification)
             regions.append(Region("the points where it leaves the output's bounds", leaves, leaves))
-        untried = (each for each in regions if not each.contains(data.inputs).any() and each.contains(points).any())
-        return [region for region in untried if not _keeps_failing(region, situation)]
+        untried = [
+            *thin_regimes(self._output.models[0], data),
+            *(e for e in regions if not e.contains(data.inputs).any()),
+        ]
+        return [each for each in untried if _has_room(each, points, data) and not _keeps_failing(each, situation)]
 
     @cached_property
     def _features(self) -> Features:
@@ -75,3 +81,8 @@ def _keeps_failing(region: Region, situation: Situation) -> bool:
     """A sliver such as x = 0 may fail every time, and yet be too thin to be learnt as infeasible."""
     epochs = np.unique(np.asarray(situation.labels_after)[region.contains(situation.failed)])
     return len(epochs) + int(region.contains(situation.infeasible).sum()) >= _FAILURES_TO_WAIVE
+
+
+def _has_room(region: Region, points: Floats, data: Data) -> bool:
+    inside = points[region.contains(points)]
+    return bool(len(inside) and unseen(inside, data.inputs[region.contains(data.inputs)]).any())

@@ -55,13 +55,15 @@ def is_borne_out(data: Data, exact: Model) -> bool:
     A law with a step or a kink can be met exactly by a term that vanishes at every labelled point but one.
     """
     formula = exact.formula
-    constants, errors = (np.abs(each)[formula.free_leaves] for each in (formula.constants, exact.errors))
+    has_slope = np.isin(formula.free_leaves, list(exact.thresholds), invert=True)
+    constants, errors = (np.abs(each)[formula.free_leaves][has_slope] for each in (formula.constants, exact.errors))
     if not len(constants) or exact.guess:  # a guess was not bent to the labels, and may have idle constants
         return True
     trusted = data.take(np.flatnonzero(exact.trusted(len(data)))[-_MOST_ROWS:])
     rows = trusted.take(np.unique(trusted.point_keys, return_index=True)[1])
     deviations = exact.noise.deviation(rows.labels)
-    gradient = formula.free_gradient(rows.inputs) * constants / np.where(deviations > 0, deviations, np.inf)[:, None]
+    gradient = formula.free_gradient(rows.inputs)[:, has_slope] * constants
+    gradient /= np.where(deviations > 0, deviations, np.inf)[:, None]
     leverages = (np.linalg.qr(np.nan_to_num(gradient))[0] ** 2).sum(axis=1)
     return bool(leverages.max() < _SOLE_WITNESS and (errors <= _LARGEST_ERROR * constants).all())
 

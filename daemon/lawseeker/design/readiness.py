@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from lawseeker.design import choosing, evidence, follow_ups
+from lawseeker.design import choosing, evidence, follow_ups, regimes
 from lawseeker.design.coverage import Coverage
 from lawseeker.design.remarks import remarks, statement
 from lawseeker.design.situation import Output, Situation
@@ -75,6 +75,10 @@ class Readiness:
         noise = self._leader.noise if self._has_leader and self._repeats.explains_residuals else None
         unfitted = [each for each in self._population.guesses if each.description_length == np.inf]
         notes = [f"The guess {each.guess}: {statement(each, self._names)}" for each in unfitted[:_MOST_NOTES]]
+        if self._has_leader and (
+            places := [regimes.described(e, self._names) for e in self._output.models[0].boundaries]
+        ):
+            notes.insert(0, f"Its regimes meet at {' and '.join(places)}.")
         return verdict._replace(
             message=" ".join([verdict.message, *remarks(self._data, self._names, self._output.models, noise), *notes])
         )
@@ -107,7 +111,7 @@ class Readiness:
         data, situation = self._data, self._situation
         if not (situation and self._has_leader and self._output.is_searched):
             return data.inputs[:0]
-        points = [follow_ups.second_looks(data, self._suspects)]
+        points = [follow_ups.second_looks(data, self._suspects), *(each.points for each in self._halvings)]
         if not (self._is_exact or (self._has_tolerance and self._overshoot <= _IN_SIGHT)):
             is_plain = not (self._has_tolerance or self._population.only_guesses or data.levels)
             seeks_law = np.isnan(data.sigmas).all() and is_plain
@@ -160,6 +164,8 @@ class Readiness:
             yield "the labels reject it"
         if self._population.only_guesses and self._situation:
             yield from self._loose_constants
+        for halving in self._halvings:
+            yield f"the boundary at {regimes.described(halving.boundary, self._names)} has yet to be narrowed down"
         if (missing := self._hits_needed - self._hits) > 0:
             yield _untested(missing)
         if not (self._is_exact or self._repeats.explains_residuals):
@@ -266,6 +272,16 @@ class Readiness:
         if not only_guesses or (self._leader.judgement and self._leader.judgement.is_rejected):
             return False
         return bool(self._contender or self._loose_constants)
+
+    @cached_property
+    def _halvings(self) -> list[regimes.Halving]:
+        """They wait until the pieces can be trusted. An input that is only observed cannot be set to a boundary."""
+        leader, space = self._leader, self._situation and self._situation.space
+        if self._accuracy or not (space and leader.boundaries and space.controlled.all()):
+            return []
+        if not self._is_exact and (leader.spare < _SPARE_WITH_NOISE or self._repeats.shows_misfit):
+            return []
+        return list(regimes.halvings(leader, self._coverage.points, space, np.random.default_rng(len(self._data))))
 
     @cached_property
     def _loose_constants(self) -> list[str]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from lawseeker.fitting.blocks import blocks_of
+from lawseeker.fitting.boundaries import conditions, placed
 from lawseeker.fitting.complexity import new_grammar, waived
 from lawseeker.fitting.data import Data
 from lawseeker.fitting.levenberg import linearise, new_normal
@@ -74,7 +75,7 @@ class Assessor:
         if formula.parameters:
             formula = formula.with_constants(scorer.normal.table.admissible(formula.constants))
         for weights in self.named_weights if formula.source else self._first_weights:
-            program, scorer.problem.weights[:] = formula.to_program(), weights
+            program, scorer.problem.weights[:] = self._placed(formula, weights).to_program(), weights
             fits.append((program, appraise(program, scorer, steps, np.inf)))
         return min(fits, key=lambda fit: fit[1].length)
 
@@ -88,6 +89,8 @@ class Assessor:
             scorer = scorer._replace(normal=scorer.normal._replace(smallest_gain=_NAMED_GAIN))
             steps *= _NAMED_EFFORT
         weigh(program, scorer, score.likelihood.weighting)
+        if op.IF in formula.codes and steps:
+            program = self._placed(Formula.from_program(program, formula), scorer.problem.weights).to_program()
         score = appraise(program, scorer, steps, np.inf)
         fitted = Formula.from_program(program, formula)
         if score.likelihood.weighting.cutoff < np.inf and (is_met := self._meets(fitted, 0.0))[~self._trusted()].any():
@@ -104,6 +107,11 @@ class Assessor:
         noise = self._noise(score.likelihood, program, scorer)
         rmse, r_squared = agreement(self.data.labels[trusted], values[trusted])
         covariance = _covariance(scorer, len(fitted.constants), score.likelihood.scale)
+        weights = scorer.problem.weights[WEIGHTS, : len(self.data)]
+        told = self.data.inputs, self.data.labels, weights, score.likelihood.scale
+        boundaries = tuple(each.boundary(*told) for each in conditions(fitted))
+        for leaf, low, high in ((e.leaf, e.low, e.high) for e in boundaries if e.leaf is not None):
+            covariance[leaf, leaf] = min((high - low) / 4, 1e150) ** 2
         length = score.length + (_named_cost(fitted, covariance, scorer.grammar.priors) if fitted.source else 0.0)
         return Model(
             formula=fitted,
@@ -117,7 +125,11 @@ class Assessor:
             r_squared=r_squared,
             complexity=length - score.likelihood.cost,
             scale=score.likelihood.scale,
+            boundaries=boundaries,
         )
+
+    def _placed(self, formula: Formula, weights: Floats) -> Formula:
+        return placed(formula, self.data.inputs, self.data.labels, weights[WEIGHTS, : len(self.data)])
 
     def _weights_by_labels(self, kind: int) -> Floats:
         """Before there is a fit, the labels stand in for the law's values."""

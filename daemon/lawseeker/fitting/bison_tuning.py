@@ -8,7 +8,7 @@ from lawseeker.fitting.problem import Problem, squared_residuals
 from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Floats
 from lawseeker.formula.compiler import helper, hot_kernel, inlined
-from lawseeker.formula.evaluator import evaluate
+from lawseeker.formula.evaluator import evaluate_while_defined
 from lawseeker.formula.program import Program, count_constants
 from lawseeker.formula.randomness import Stream
 
@@ -45,7 +45,7 @@ def tune(
 
 @helper
 def _score(program: Program, problem: Problem, aligned: bool | np.bool_) -> float:
-    evaluate(program, problem.columns, problem.tape, problem.lines)
+    evaluate_while_defined(program, problem.columns, problem.tape, problem.lines)
     return align(problem).misfit if aligned else squared_residuals(problem)
 
 

@@ -5,51 +5,65 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lawseeker.fitting import grammar as kinds
 from lawseeker.fitting.priors import FORM_PRIORS, Priors
 from lawseeker.formula import operators as op
-from lawseeker.formula.arrays import Codes, Flags, Floats
+from lawseeker.formula.arrays import Codes, Flags, Floats, Ints
 from lawseeker.formula.compiler import helper, hot_kernel, inlined
-from lawseeker.formula.program import ARITY, IS_PERIODIC, IS_TRANSCENDENTAL, Program, by_code, subtree_start
+from lawseeker.formula.program import (
+    ARITY,
+    IS_PERIODIC,
+    IS_PIECEWISE,
+    IS_TRANSCENDENTAL,
+    Program,
+    operand,
+    subtree_start,
+)
 
 _ORDINARY_POWERS = (0.05, 2.2)
-_OPERATOR_COSTS = by_code(lambda entry: entry.cost, np.float64)
 _TYPED_DIGITS = 6
+KIND, CONTEXT, _AWAITED = range(3)
 
 
 class Grammar(NamedTuple):
     priors: Priors
-    node_costs: Floats  # by code
+    costs: Floats  # by context and kind
+    transitions: Ints
+    first_centred: int  # the code from which variables are others less their origins
+    notes: Ints  # scratch: each node's KIND and CONTEXT, and the contexts of the operands that are still to come
     has_free_scale: Flags  # scratch: whether a fitted constant can scale each node's subtree
 
 
 def new_grammar(priors: Priors, variables: int, centred: int = 0) -> Grammar:
     """The last `centred` of the variables are others less their origins."""
-    costs = np.where(ARITY > 0, _OPERATOR_COSTS, priors.leaf)
-    costs[op.VARIABLE + variables - centred :] += priors.centred_variable
-    return Grammar(priors, costs, np.zeros(op.MAX_LENGTH, bool))
+    costs = priors.structure * kinds.surprisals()
+    costs[:, op.CONSTANT] += priors.constant
+    costs[:, kinds.FITTED_POWER] += priors.constant
+    costs[:, kinds.NEW_VARIABLE] += priors.variable_choice * math.log(variables - centred)
+    costs[:, kinds.REPEATED_VARIABLE] += priors.repeated_variable
+    costs[:, list(op.PIECEWISE)] += priors.breakpoint
+    return _with_scratch(priors, costs, op.VARIABLE + variables - centred, op.MAX_LENGTH)
 
 
 def waived(grammar: Grammar, nodes: int) -> Grammar:
     """Under which no form costs anything: for one whose cost is given."""
-    free = dict.fromkeys(FORM_PRIORS, 0.0)
-    return Grammar(grammar.priors._replace(**free), np.zeros_like(grammar.node_costs), np.zeros(nodes, bool))
+    return _with_scratch(grammar.priors._replace(**dict.fromkeys(FORM_PRIORS, 0.0)), 0 * grammar.costs, 0, nodes)
+
+
+def _with_scratch(priors: Priors, costs: Floats, first_centred: int, nodes: int) -> Grammar:
+    return Grammar(priors, costs, kinds.transitions(), first_centred, np.zeros((3, nodes), int), np.zeros(nodes, bool))
 
 
 @inlined
 def _number_cost(value: float, priors: Priors) -> float:
     size = abs(value)
     if size == math.pi:
-        return priors.leaf
+        return priors.number
     for denominator in (1.0, 2.0, 4.0):
         numerator = size * denominator
         if numerator == np.rint(numerator):
-            return priors.leaf * math.log(max(1.0, numerator * denominator / 2.0))
+            return priors.number * math.log(max(1.0, numerator * denominator / 2.0))
     return priors.odd_number
-
-
-@inlined
-def _is_transcendental(codes: Codes, node: int) -> bool:
-    return bool(IS_TRANSCENDENTAL[codes[node]] or (codes[node] == op.POWER and codes[node - 1] != op.NUMBER))
 
 
 @inlined
@@ -58,32 +72,29 @@ def _exponent_cost(size: float, is_free: bool, priors: Priors) -> float:
     return priors.extreme_power * math.log(max(1.0, size / most, least / max(size, 1e-300) if is_free else 1.0))
 
 
-@inlined
-def _context_cost(program: Program, node: int, priors: Priors) -> float:
-    """What an operator costs beyond its code, for what stands inside it."""
-    codes, code, last = program.codes, program.codes[node], node - 1
-    cost = 0.0
-    if _is_transcendental(codes, node):
-        for inner in range(subtree_start(codes, node), node):
-            cost += priors.nesting * _is_transcendental(codes, inner)
-    if code == op.POWER and codes[last] <= op.NUMBER:
-        cost += _exponent_cost(abs(program.values[last]), codes[last] == op.CONSTANT, priors)
-    elif code == op.POWER:
-        for inner in range(subtree_start(codes, last), node):
-            cost += priors.variable_exponent * (codes[inner] >= op.VARIABLE)
-    return cost
-
-
 @hot_kernel
 def form_cost(program: Program, grammar: Grammar) -> float:
     """The cost of everything but the values of the free constants."""
-    cost = 0.0
-    for node, code in enumerate(program.codes):
-        cost += grammar.node_costs[code]
+    codes, notes, priors = program.codes, grammar.notes, grammar.priors
+    cost, seen = 0.0, 0
+    for node, code in enumerate(codes):
+        mark = (1 << code % 63) * (code >= op.VARIABLE)
+        notes[KIND, node], seen = kinds.kind_of(program, node, seen & mark != 0), seen | mark
+        cost += priors.centred_variable * (code >= grammar.first_centred)
+    notes[_AWAITED, 0], awaited = kinds.ROOT, 1
+    for node in range(len(codes) - 1, -1, -1):
+        awaited -= 1
+        code, kind, context = codes[node], notes[KIND, node], notes[_AWAITED, awaited]
+        notes[CONTEXT, node] = context
         if code == op.NUMBER:
-            cost += _number_cost(program.values[node], grammar.priors)
-        elif ARITY[code]:
-            cost += _context_cost(program, node, grammar.priors)
+            cost += _number_cost(program.values[node], priors)
+        if context == kinds.EXPONENT:
+            cost += _exponent_cost(abs(program.values[node]), code == op.CONSTANT, priors)
+            continue
+        cost += grammar.costs[context, kind]
+        for place in range(ARITY[code]):
+            notes[_AWAITED, awaited] = grammar.transitions[context, kind, place]
+            awaited += 1
     return cost
 
 
@@ -105,15 +116,14 @@ def unit_penalty(program: Program, grammar: Grammar) -> float:
     cost = 0.0
     for node, code in enumerate(codes):
         if not ARITY[code]:
-            is_free[node] = code == op.CONSTANT
-            if code == op.NUMBER and abs(program.values[node]) != 1 and node + 1 < len(codes):
+            is_free[node] = code == op.CONSTANT or (code == op.NUMBER and program.values[node] == 0)
+            if code == op.NUMBER and abs(program.values[node]) not in (0.0, 1.0) and node + 1 < len(codes):
                 cost += priors.unit_number * (codes[node + 1] != op.POWER)
             continue
-        last = is_free[node - 1]
-        first = is_free[subtree_start(codes, node - 1) - 1] if ARITY[code] == 2 else last
+        first, last = is_free[operand(codes, node, 0)], is_free[node - 1]
         if code in (op.MULTIPLY, op.DIVIDE):
             is_free[node] = first or last
-        elif code in (op.ADD, op.SUBTRACT):
+        elif code in (op.ADD, op.SUBTRACT) or IS_PIECEWISE[code]:
             is_free[node] = first and last
             cost += 0.0 if first or last else priors.unit_mismatch * _chance_of_units(codes, node, priors)
         elif IS_TRANSCENDENTAL[code]:

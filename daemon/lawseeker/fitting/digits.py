@@ -68,11 +68,14 @@ def with_digits(model: Model, data: Data) -> Model:
 
 
 def _first_digits(model: Model) -> list[int]:
-    """For each node: down to the first digit of a constant's standard error. Short numbers and π are left alone."""
-    errors, digits = iter(model.errors), []
+    """For each node: down to the first digit of a constant's standard error. Thresholds, short numbers and π stay."""
+    errors, digits = enumerate(model.errors), []
     for code, value in zip(model.formula.codes, model.formula.values, strict=True):
         count = 0
-        if code == op.CONSTANT and (error := next(errors)) > 0 and value:
+        leaf, error = next(errors) if code == op.CONSTANT else (None, 0.0)
+        if leaf in model.thresholds:
+            pass
+        elif error > 0 and value:
             supported = math.floor(math.log10(abs(value))) - math.floor(math.log10(min(error, abs(value)))) + 1
             count = min(max(supported, _FEWEST), _USUAL)
         elif code == op.CONSTANT or (value != float(f"{value:.{_USUAL}g}") and value not in _KNOWN):

@@ -43,6 +43,7 @@ def estimates(model: Model, names: Sequence[str]) -> list[Estimate]:
     intervals = {
         leaf: model.intervals[leaf] if model.intervals else _by_error(model, leaf, parameters[leaf]) for leaf in leaves
     }
+    intervals |= {leaf: (each.low, each.high) for leaf, each in model.thresholds.items()}
     loose = [leaf for leaf in leaves if not math.isfinite(intervals[leaf][1] - intervals[leaf][0])]
     for leaf in leaves:
         remark = "fixed" if parameters[leaf].is_fixed else ""

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from lawseeker.fitting.blocks import blocks_of
+from lawseeker.fitting.boundaries import Boundary
 from lawseeker.fitting.data import Data
 from lawseeker.fitting.misfit import Accuracy, Misfit
 from lawseeker.fitting.noise import Noise
@@ -60,11 +61,17 @@ class Model:
     scale: float = 1.0  # of the weighted residuals
     intervals: tuple[tuple[float, float], ...] = ()  # of each constant, if its likelihood has been profiled
     judgement: Judgement | None = None  # if it is a guess
+    boundaries: tuple[Boundary, ...] = ()  # of each condition in turn, and then of kinks
 
     @property
     def errors(self) -> tuple[float, ...]:
         """The standard error of each free constant."""
         return tuple(abs(row[index]) ** 0.5 for index, row in enumerate(self.covariance))
+
+    @property
+    def thresholds(self) -> dict[int, Boundary]:
+        """By which of the constants they are."""
+        return {each.leaf: each for each in self.boundaries if each.leaf is not None}
 
     @property
     def spare(self) -> float:

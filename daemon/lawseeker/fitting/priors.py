@@ -1,4 +1,4 @@
-"""What is believed before any label is seen, as costs in nats. Each operator's own cost is in the operator table.
+"""What is believed before any label is seen, as costs in nats. `grammar.py` has what each node of a formula costs.
 
 `python -m benchmarks.priors` shows what each entry is worth.
 """
@@ -7,24 +7,28 @@ from typing import NamedTuple
 
 
 class Priors(NamedTuple):
-    # Leaves
-    leaf: float = 1.0  # any leaf takes a symbol to write
+    # Nodes
+    structure: float = 0.8  # times the grammar's cost, which spends some of its probability on other spellings
+    constant: float = -2.0  # the grammar has counted laws whose constants were left out as symbols
+    variable_choice: float = 0.3  # times the logarithm of the number of variables: one of many may fit by chance
+    repeated_variable: float = 0.5  # a variable that comes again can bend the curve that it has made
     centred_variable: float = 2.5  # a law seldom counts a variable from where its measurements begin
+    number: float = 2.0  # times the logarithm of how many numbers are as round
     odd_number: float = 10.0  # a number that is not round is a constant in all but name
 
     # Shapes that can mimic almost any curve, and are rare in laws
-    nesting: float = 2.5  # for each transcendental function or fitted power inside another
-    variable_exponent: float = 4.0  # for each variable in an exponent: towers of powers stand in for steps
-    extreme_power: float = 2.5  # for each factor e by which an exponent is above 2.2, or a fitted one below 0.05
+    extreme_power: float = 4.0  # for each factor e by which an exponent is above 2.2, or a fitted one below 0.05
+    breakpoint: float = 3.0  # it may be put wherever the noise happens to bend
+    thin_piece: float = 10.0  # for each label that a piece has fewer than three: a wild label is no regime
     pole: float = 8.0  # inside the space: it can bend a curve toward one label, and is wildly wrong beside it
 
     # The unit penalty. Noisy labels cannot show that a place which holds in one choice of units only is exact, and a
     # search would use each as a constant that costs nothing.
-    unit_mismatch: float = 2.5  # x - 1, exp(x)
-    unit_angle: float = 1.5  # sin(x): angles have one natural unit
+    unit_mismatch: float = 1.5  # x - 1, exp(x)
+    unit_angle: float = 1.0  # sin(x): angles have one natural unit
     unit_ratio: float = 0.25  # times either of those for a ratio of variables, whose units may well cancel
-    unit_number: float = 3.5  # the 2 of 2*x
-    unit_scale: float = 4.5  # no fitted constant scales the whole formula
+    unit_number: float = 1.5  # the 2 of 2*x
+    unit_scale: float = 2.5  # no fitted constant scales the whole formula
 
     # Constants
     least_constant: float = 3.2  # even one that the labels hardly fix pays for its order of magnitude

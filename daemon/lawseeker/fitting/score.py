@@ -12,6 +12,7 @@ from lawseeker.fitting.complexity import Grammar, decimal_cost, form_cost, unit_
 from lawseeker.fitting.levenberg import Normal, is_free, linearise, polish
 from lawseeker.fitting.likelihood import Likelihood, Weighting, best_likelihood, no_likelihood, set_weights
 from lawseeker.fitting.observation import Observation
+from lawseeker.fitting.pieces import missing_labels
 from lawseeker.fitting.poles import has_pole
 from lawseeker.fitting.priors import Priors
 from lawseeker.fitting.problem import Problem, misfit
@@ -100,4 +101,6 @@ def appraise(program: Program, scorer: Scorer, steps: int, bar: float) -> Score:
     if scale * observation.levels[kind] > SOLVER_TOLERANCE:
         length += unit_penalty(program, scorer.grammar)
     length += priors.pole * has_pole(program, scorer.outline, problem.tape)
+    if priors.thin_piece and length < bar:
+        length += priors.thin_piece * missing_labels(program, problem)
     return Score(length, likelihood) if length < np.inf else failure

@@ -22,8 +22,8 @@ _GRID = np.linspace(0, 1, 257)
 
 
 def ruggedness(formula: Formula) -> int:
-    """Grows with the valleys that a fit may end in: there are more for each constant, and many more for a wave."""
-    return formula.free_constants + _WAVE * int(IS_PERIODIC[list(formula.codes)].any())
+    """Grows with the valleys that a fit may end in: more for each constant, and many more for a wave or a regime."""
+    return formula.free_constants + _WAVE * int(IS_PERIODIC[list(formula.codes)].any() or formula.is_piecewise)
 
 
 def seek(formula: Formula, assessor: Assessor, rng: np.random.Generator, iterations: int) -> Formula:

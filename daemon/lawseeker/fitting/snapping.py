@@ -79,7 +79,9 @@ def _snapped(model: Model) -> Iterator[Formula]:
     formula = model.formula
     nodes = [node for node, code in enumerate(formula.codes) if code == op.CONSTANT]
     rounded = {}
-    for node, error in zip(nodes, model.errors, strict=True):
+    for leaf, (node, error) in enumerate(zip(nodes, model.errors, strict=True)):
+        if leaf in model.thresholds:  # it is as round as the labels allow, and later ones may move it
+            continue
         value = formula.values[node]
         size, tolerance = abs(value), _ERRORS_AWAY * error + 1e-11 * abs(value)
         number = roundest(size, tolerance) if tolerance < _SHARP * size else None
@@ -94,7 +96,7 @@ def _snapped(model: Model) -> Iterator[Formula]:
             if abs(target - size) <= tolerance:
                 rounded.setdefault(node, math.copysign(target, value))
                 yield _fixed(formula, {node: math.copysign(target, value)})
-    if rounded and len(rounded) == len(nodes):
+    if rounded and len(rounded) == len(nodes) - len(model.thresholds):
         yield _fixed(formula, rounded)
 
 

@@ -13,7 +13,7 @@ from lawseeker.fitting.data import Data
 from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Floats
 from lawseeker.formula.formula import Formula
-from lawseeker.formula.tree import Node
+from lawseeker.formula.tree import Node, number
 
 _SPREAD = 1.3 * stdtrit(5, np.linspace(0.005, 0.995, 48))  # of the logarithm about its likeliest value
 _NEGATIVE = slice(None, None, 3)  # scientists write their models so that most constants are positive
@@ -47,7 +47,7 @@ class _Sizes:
         self._formula, self._inputs = formula, data.inputs
         self._unit = np.eye(len(formula.owners) + 1)
         self._equations = list(0.01 * self._unit[:-1])
-        self.places: dict[int, int] = {}  # the column from which a constant is subtracted
+        self.places: dict[int, int] = {}  # the column that a constant is subtracted from or compared with
         owned = formula.with_constants(formula.owners)
         self._equations.append(self._size(owned.tree) - self._known(np.abs(data.labels).max()))
 
@@ -77,6 +77,10 @@ class _Sizes:
             return self._known(1)
         if not others:
             return first * (entry.power or 1.0)
+        if node.code == op.IF:
+            self._equations += [others[0] - others[1], _WEAK * (first - others[2])]
+            self._note_place(*node.children[1:3])
+            return first
         if node.code in (op.MULTIPLY, op.DIVIDE):
             return first + others[0] * (1 if node.code == op.MULTIPLY else -1)
         if node.code == op.POWER and node.children[1].code == op.NUMBER:
@@ -84,14 +88,16 @@ class _Sizes:
         if node.code == op.POWER:
             self._equations += [others[0], _WEAK * first]
             return first
+        if any(child == number(0) for child in node.children):
+            return first + others[0]
         self._equations.append(first - others[0])
-        return self._difference(node) if self._is_shift(node) else (first + others[0]) / 2
+        if node.code == op.SUBTRACT and (column := self._note_place(*node.children)) is not None:
+            return self._known(_PEAK_WIDTH * float(np.ptp(self._inputs[:, column])))
+        return (first + others[0]) / 2
 
-    def _is_shift(self, node: Node) -> bool:
-        low, high = sorted(child.code for child in node.children)
-        return node.code == op.SUBTRACT and low == op.CONSTANT and high >= op.VARIABLE
-
-    def _difference(self, node: Node) -> Floats:
-        place, variable = sorted(node.children, key=lambda child: child.code)
-        column = self.places[int(place.value)] = variable.code - op.VARIABLE
-        return self._known(_PEAK_WIDTH * float(np.ptp(self._inputs[:, column])))
+    def _note_place(self, *pair: Node) -> int | None:
+        """The variable's column, if the two are a constant and a variable."""
+        place, variable = sorted(pair, key=lambda child: child.code)
+        if place.code != op.CONSTANT or variable.code < op.VARIABLE:
+            return None
+        return self.places.setdefault(int(place.value), variable.code - op.VARIABLE)

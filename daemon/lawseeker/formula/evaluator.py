@@ -10,8 +10,15 @@ import numpy as np
 from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Floats, Ints
 from lawseeker.formula.compiler import helper, hot_kernel, inlined
-from lawseeker.formula.kernels import binary_slopes, binary_value, unary_slope, unary_value
-from lawseeker.formula.lanes import WIDTH, fma, if_less, load, magnitude, spread, store, total
+from lawseeker.formula.kernels import (
+    binary_slopes,
+    binary_value,
+    conditional_slopes,
+    conditional_value,
+    unary_slope,
+    unary_value,
+)
+from lawseeker.formula.lanes import WIDTH, fma, if_equal, if_less, load, magnitude, spread, store, total
 from lawseeker.formula.program import ARITY, Program
 
 CHUNK = 128  # rows at a time, so that the tape stays in the first-level cache
@@ -64,20 +71,41 @@ def apply_operator(code: int, lines: Floats, left: int, right: int, result: int,
             store(lines, result, at, unary_value(code, load(lines, right, at)))
 
 
+@inlined
+def conditional_operands(starts: Ints, node: int) -> tuple[int, int, int, int]:
+    """The roots of a, g, c and b in `a if g < c else b`."""
+    c = starts[node - 1] - 1
+    g = starts[c] - 1
+    return starts[g] - 1, g, c, node - 1
+
+
 @helper
 def forward(program: Program, columns: Floats, first: int, tape: Tape) -> int:
-    """Record every node's value on the chunk of rows from `first`, and return the chunk's width."""
+    """Record every node's value on the chunk of rows from `first`, and return the chunk's width.
+
+    Chunks come in their order, since what reads no variable is recorded for the first alone.
+    """
     width = min(CHUNK, columns.shape[1] - first)
-    values, starts = tape.values, tape.starts
+    values, starts, last_variable = tape.values, tape.starts, -1
     for node in range(len(program.codes)):
         code = int(program.codes[node])
+        if first and code < op.VARIABLE and starts[node] > last_variable:
+            continue
         starts[node] = node
         if code >= op.VARIABLE:
+            last_variable = node
             for at in range(0, width, WIDTH):
                 store(values, node, at, load(columns, code - op.VARIABLE, first + at))
         elif code <= op.NUMBER:
             for at in range(0, width, WIDTH):
                 store(values, node, at, program.values[node])
+        elif code == op.IF:
+            a, g, c, b = conditional_operands(starts, node)
+            starts[node] = starts[a]
+            for at in range(0, width, WIDTH):
+                compared, threshold = load(values, g, at), load(values, c, at)
+                value = conditional_value(code, load(values, a, at), compared, threshold, load(values, b, at))
+                store(values, node, at, value)
         else:
             left = starts[node - 1] - 1 if ARITY[code] == 2 else node - 1
             starts[node] = starts[left]
@@ -108,6 +136,13 @@ def backward(program: Program, width: int, tape: Tape) -> None:
                 by_left, by_right = binary_slopes(code, a, b, load(values, node, at))
                 store(adjoints, left, at, load(adjoints, node, at) * by_left)
                 store(adjoints, right, at, load(adjoints, node, at) * by_right)
+        elif code == op.IF:
+            operands = conditional_operands(tape.starts, node)
+            for at in range(0, width, WIDTH):
+                g, c = load(values, operands[1], at), load(values, operands[2], at)
+                slopes = conditional_slopes(code, g, g, c, g, g)  # they depend on the comparison alone
+                for place in range(len(operands)):
+                    store(adjoints, operands[place], at, load(adjoints, node, at) * slopes[place])
 
 
 @inlined
@@ -124,6 +159,19 @@ def evaluate(program: Program, columns: Floats, tape: Tape, out: Floats) -> None
         _copy_chunk(tape.values, len(program.codes) - 1, out, 0, first, width)
 
 
+@helper
+def evaluate_while_defined(program: Program, columns: Floats, tape: Tape, out: Floats) -> None:
+    """Likewise, up to the first chunk with a value that is not finite, which is enough to spoil any sum."""
+    for first in range(0, columns.shape[1], CHUNK):
+        width, zeros = forward(program, columns, first, tape), spread(0.0)
+        for at in range(0, width, WIDTH):
+            value = load(tape.values, len(program.codes) - 1, at)
+            store(out, 0, first + at, value)
+            zeros += 0.0 * value
+        if total(zeros) != 0:
+            return
+
+
 @hot_kernel
 def differentiate(program: Program, columns: Floats, tape: Tape, out: Floats) -> None:
     """Write the program's values to `out[0]`, and its derivative by free constant k to `out[1 + k]`."""
@@ -135,7 +183,9 @@ def differentiate(program: Program, columns: Floats, tape: Tape, out: Floats) ->
         for node in range(len(program.codes)):
             if program.codes[node] == op.CONSTANT:
                 line += 1
-                _copy_chunk(tape.adjoints, node, out, line, first, width)
+                for at in range(0, width, WIDTH):
+                    slope = load(tape.adjoints, node, at)  # NaN in a piece that is undefined where it is not in force
+                    store(out, line, first + at, if_equal(slope, slope, slope, 0.0))
 
 
 @hot_kernel

@@ -61,6 +61,41 @@ class Formula:
             stack[split:] = [Node(code, tuple(stack[split:]), value)]
         return stack[0]
 
+    @cached_property
+    def starts(self) -> list[int]:
+        """Where each node's subtree starts."""
+        starts: list[int] = []
+        for node, code in enumerate(self.codes):
+            start = node
+            for _ in range(_ARITY[code]):
+                start = starts[start - 1]
+            starts.append(start)
+        return starts
+
+    def operands(self, node: int) -> list[int]:
+        """The roots of a node's operands."""
+        roots = [node - 1]
+        while self.starts[roots[0]] > self.starts[node]:
+            roots.insert(0, self.starts[roots[0]] - 1)
+        return roots
+
+    def subtree(self, node: int) -> Formula:
+        return Formula(self.codes[self.starts[node] : node + 1], self.values[self.starts[node] : node + 1])
+
+    def grafted(self, node: int, branch: Node) -> Node:
+        """The tree with the branch in place of a node's subtree."""
+
+        def rebuilt(root: int) -> Node:
+            if root == node or not _ARITY[self.codes[root]]:
+                return branch if root == node else Node(self.codes[root], (), self.values[root])
+            return Node(self.codes[root], tuple(map(rebuilt, self.operands(root))))
+
+        return rebuilt(self.size - 1)
+
+    @property
+    def is_piecewise(self) -> bool:
+        return not op.PIECEWISE.isdisjoint(self.codes)
+
     @property
     def size(self) -> int:
         return len(self.codes)

@@ -23,6 +23,7 @@ MAX_UNKNOWNS = 4
 FIRST_UNKNOWN = op.MAX_VARIABLES - MAX_UNKNOWNS  # a part to find stands in a guess as the variable of such a column
 _SIGNATURE = re.compile(r"\s*([^\W\d]\w*)\s*\(([^()]*)\)\s*")
 _EULERS = re.compile(r"\s*(\*\*|\^)")
+_EQUATION = re.compile(r"(?<![<>=!])=(?!=)")
 _GUESS_COST = 1.0  # nats: scientists are often right. All guesses cost the same, so the labels alone decide among them
 _ALIKE = 0.8
 _BLOCK_COST = 2.0
@@ -56,7 +57,7 @@ class Vocabulary:
         elif NAME.fullmatch(text.strip()) and text.strip() not in self.names:
             for name in difflib.get_close_matches(text.strip().lower(), self.standards, 1, _ALIKE):
                 raise FormulaError(f"there is no standard model {text.strip()!r}: did you mean {name}?")
-        elif "=" in text:
+        elif _EQUATION.search(text):
             raise FormulaError(f"write the guess {text!r} without '=': give only what the output equals")
         reader = _GuessReader(self, text)
         formula = reader.formula(guess)

@@ -1,5 +1,6 @@
 """Each operator's value and slope on eight rows at once, and the compiled choice among them by code."""
 
+import math
 from collections.abc import Callable, Mapping
 from types import FunctionType
 from typing import Any, NamedTuple
@@ -12,12 +13,12 @@ from lawseeker.formula import elementary
 from lawseeker.formula import operators as op
 from lawseeker.formula.compiler import inlined
 from lawseeker.formula.elementary import TWO_OVER_ROOT_PI
-from lawseeker.formula.lanes import copy_sign, erf, if_equal, magnitude, spread, sqrt
+from lawseeker.formula.lanes import copy_sign, erf, if_equal, if_less, magnitude, spread, sqrt
 
 
 class Kernel(NamedTuple):
     value: Callable[..., Any]  # of the arguments
-    slope: Callable[..., Any]  # of the arguments and the value y; a pair for two arguments
+    slope: Callable[..., Any]  # of the arguments and the value y; one for each, if there are several
 
 
 KERNELS = {
@@ -48,6 +49,18 @@ KERNELS = {
     op.COSH: Kernel(elementary.cosh, lambda a, y: y * elementary.tanh(a)),
     op.ERF: Kernel(lambda a: erf(a), lambda a, y: TWO_OVER_ROOT_PI * elementary.exp(-1.0 * a * a)),
     op.ABS: Kernel(lambda a: magnitude(a), lambda a, y: copy_sign(1.0, a)),
+    op.MIN: Kernel(
+        lambda a, b: if_less(b, a, b, if_equal(b, b, a, b)),
+        lambda a, b, y: (if_less(b, a, 0.0, 1.0), if_less(b, a, 1.0, 0.0)),
+    ),
+    op.MAX: Kernel(
+        lambda a, b: if_less(a, b, b, if_equal(b, b, a, b)),
+        lambda a, b, y: (if_less(a, b, 0.0, 1.0), if_less(a, b, 1.0, 0.0)),
+    ),
+    op.IF: Kernel(
+        lambda a, g, c, b: if_less(g, c, a, if_less(c, g, b, if_equal(g, c, b, math.nan))),
+        lambda a, g, c, b, y: (if_less(g, c, 1.0, 0.0), spread(0.0), spread(0.0), if_less(g, c, 0.0, 1.0)),
+    ),
     op.EQUALS: Kernel(lambda a, b: if_equal(a, b, 1.0, 0.0), lambda a, b, y: (spread(0.0), spread(0.0))),
 }
 
@@ -91,6 +104,6 @@ def _compiled(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
 _VALUES, _SLOPES = ({code: kernel[part] for code, kernel in KERNELS.items()} for part in range(2))
 _SCALARS = {code: entry.value for code, entry in op.TABLE.items()}
 
-unary_value, binary_value = (_switch("value", arity, _VALUES) for arity in (1, 2))
-unary_slope, binary_slopes = (_switch("slope", arity, _SLOPES) for arity in (1, 2))
-unary_scalar, binary_scalar = (_switch("scalar", arity, _SCALARS) for arity in (1, 2))
+unary_value, binary_value, conditional_value = (_switch("value", arity, _VALUES) for arity in (1, 2, 4))
+unary_slope, binary_slopes, conditional_slopes = (_switch("slope", arity, _SLOPES) for arity in (1, 2, 4))
+unary_scalar, binary_scalar, conditional_scalar = (_switch("scalar", arity, _SCALARS) for arity in (1, 2, 4))

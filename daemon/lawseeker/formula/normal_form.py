@@ -22,7 +22,7 @@ class Coefficient(NamedTuple):
 
 
 class Base(NamedTuple):
-    """A variable, a function of one sum, a power of two sums, or (with the code ADD) a sum in brackets."""
+    """A variable, a function of one or more sums, or (with the code ADD) a sum in brackets."""
 
     code: int
     arguments: tuple[Sum, ...] = ()
@@ -62,6 +62,8 @@ def combine(code: int, first: Sum, *rest: Sum) -> Sum:
             return _general_power(first, rest[0])
         case op.EXP:
             return _exponential(first)
+    if code in op.PIECEWISE:
+        return _piecewise(code, first, *rest)
     exponent = op.TABLE[code].power
     return power(first, exponent) if exponent else _function(code, first)
 
@@ -151,6 +153,10 @@ def _product(factors: Iterable[tuple[Base, float]], coefficient: Coefficient) ->
     if rate := add(growth):
         exponents[Base(op.EXP, (rate,))] = 1.0
     kept = tuple(sorted(pair for pair in exponents.items() if pair[1]))
+    for place, (base, exponent) in enumerate(kept):
+        if coefficient.is_free and exponent == 1 and (scaled := _scaled_pieces(base, abs(coefficient.value))):
+            sign = Coefficient(math.copysign(1.0, coefficient.value))
+            return (Term(tuple(sorted([*kept[:place], (scaled, 1.0), *kept[place + 1 :]])), sign),)
     if len(kept) == 1 and kept[0][0].code == op.ADD and kept[0][1] == 1:
         inside = kept[0][0].arguments[0]
         fixed = sum(not term.coefficient.is_free for term in inside)
@@ -224,3 +230,40 @@ def _wave(code: int, phase: Coefficient, angle: Sum) -> Sum:
     half_turns, is_cosine = divmod(quarters + (code == op.COS), 2)
     wave = Base(op.COS if is_cosine else op.SIN, (add(scalar(rest, phase.is_free) + angle),))
     return multiply(scalar((-1.0) ** half_turns), _single(wave))
+
+
+def _piecewise(code: int, *arguments: Sum) -> Sum:
+    first, *compared, last = arguments
+    if first == last:
+        return first
+    if not compared:
+        if (one := _as_scalar(first)) and (other := _as_scalar(last)):
+            return first if op.TABLE[code].value(one.value, other.value) == one.value else last
+        return _single(Base(code, tuple(sorted(arguments, key=lambda each: (bool(each), bool(_as_scalar(each)))))))
+    difference = add(compared[0] + negate(compared[1]))
+    if fixed := _as_scalar(difference):
+        return first if fixed.value < 0 else last
+    if not any(map(_as_scalar, compared)):
+        return _single(Base(code, arguments))
+    # A threshold takes up the offset and the scale of what it is compared with.
+    offset = _as_scalar(tuple(term for term in difference if not term.factors)) or Coefficient(0.0)
+    lead, *others = (term for term in difference if term.factors)
+    size = lead.coefficient.value
+    quantity = (Term(lead.factors), *(Term(e.factors, e.coefficient.times(Coefficient(1 / size))) for e in others))
+    threshold = scalar(-offset.value / size, offset.is_free or lead.coefficient.is_free)
+    if size < 0:  # to turn the comparison round would move the points at the threshold itself to the other piece
+        return _single(Base(code, (first, threshold, quantity, last)))
+    return _single(Base(code, (first, quantity, threshold, last)))
+
+
+def _scaled_pieces(base: Base, size: float) -> Base | None:
+    """With the size taken up by the coefficients of its pieces, if all those are free."""
+    if base.code not in op.PIECEWISE:
+        return None
+    first, *compared, last = base.arguments
+    if not all(term.coefficient.is_free for term in first + last):
+        return None
+    first, last = (
+        tuple(Term(e.factors, e.coefficient.times(Coefficient(size))) for e in each) for each in (first, last)
+    )
+    return Base(base.code, (first, *compared, last))

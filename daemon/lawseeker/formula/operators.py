@@ -38,6 +38,7 @@ class Operator(NamedTuple):
     odds: int = 1  # with which evolution draws it
     power: float | None = None  # if it is a fixed power of its argument
     is_searched: bool = True
+    is_piecewise: bool = False  # its value is that of its first operand or of its last
 
     # The rest concerns functions, which are the operators that have spellings.
     spellings: Spellings | None = None
@@ -64,6 +65,11 @@ def _function(code: int, name: str, cost: float, bits: int, spelt: dict[str, str
     spellings = Spellings("\\" + name, name, f"np.{name}", name, name, name.upper())._replace(**spelt)
     details = {"value": getattr(math, name, None), "is_transcendental": True} | details
     return _enter(code, name, 1, cost=cost, spellings=spellings, bits=bits, **details)
+
+
+def _extreme(code: int, name: str, value: Callable[..., float], numpy: str) -> int:
+    spellings = Spellings("\\" + name, name.title(), numpy, "f" + name, name, name.upper())
+    return _enter(code, name, 2, value, 6.0, is_piecewise=True, spellings=spellings, is_reserved=False)
 
 
 def _arc(name: str) -> dict[str, str]:
@@ -103,10 +109,14 @@ ABS = _function(
     is_transcendental=False,
     is_reserved=False,
 )
+MIN = _extreme(24, "min", lambda a, b: min(a, b), "np.minimum")
+MAX = _extreme(25, "max", lambda a, b: max(a, b), "np.maximum")
+IF = _enter(26, "if", 4, lambda a, g, c, b: a if g < c else b, 6.0, is_piecewise=True)
 EQUALS = _enter(23, "==", 2, lambda a, b: 1.0 * (a == b), 0.0, is_searched=False)  # picks a level: see `levels.py`
 
 OPERATORS = {entry.name: code for code, entry in TABLE.items() if entry.is_searched}
 FUNCTIONS = {entry.name: code for code, entry in TABLE.items() if entry.spellings}
+PIECEWISE = frozenset(code for code, entry in TABLE.items() if entry.is_piecewise)
 RESERVED_NAMES = {name for name, code in FUNCTIONS.items() if TABLE[code].is_reserved}
 
 

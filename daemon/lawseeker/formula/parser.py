@@ -1,9 +1,11 @@
 """Reads a formula from text through a whitelist over Python's syntax tree. Nothing is evaluated as Python."""
 
 import ast
+import itertools
 import math
 import re
 from collections.abc import Sequence
+from functools import partial, reduce
 
 from lawseeker.formula import operators as op
 from lawseeker.formula.formula import Formula
@@ -13,6 +15,7 @@ from lawseeker.formula.tree import LOG_OF_TEN, Node, apply, constant, number, va
 MAX_CHARACTERS = 2000
 
 _INFIX = {ast.Add: op.ADD, ast.Sub: op.SUBTRACT, ast.Mult: op.MULTIPLY, ast.Div: op.DIVIDE, ast.Pow: op.POWER}
+_COMPARISONS = {ast.Lt: (1, True), ast.Gt: (-1, True), ast.GtE: (1, False), ast.LtE: (-1, False)}
 _FUNCTIONS = {**op.FUNCTIONS, "ln": op.LOG, "arcsin": op.ASIN, "arccos": op.ACOS, "arctan": op.ATAN}
 FUNCTION_NAMES = {*_FUNCTIONS, "log10"}
 NUMBERS = {"pi": math.pi, "e": math.e}
@@ -74,7 +77,19 @@ class Reader:
                 return apply(_INFIX[type(infix)], self.node(left), self.node(right))
             case ast.Call(func=ast.Name(id=stand_in), args=arguments, keywords=[]):
                 return self.call(self.spelt(stand_in), arguments)
-        raise ValueError("use only numbers, names, + - * / ** and functions")
+            case ast.IfExp(body=body, test=test, orelse=otherwise):
+                return self._conditional(self.node(body), test, otherwise)
+        raise ValueError("use only numbers, names, + - * / **, functions and `a if x < c else b`")
+
+    def _conditional(self, chosen: Node, test: ast.expr, otherwise: ast.expr) -> Node:
+        if not (isinstance(test, ast.Compare) and all(type(each) in _COMPARISONS for each in test.ops)):
+            raise ValueError("a condition compares with <, >, <= or >=, as x < c and a < x < b do")
+        sides, other = [self.node(each) for each in (test.left, *test.comparators)], self.node(otherwise)
+        for comparison, pair in reversed(list(zip(test.ops, itertools.pairwise(sides), strict=True))):
+            way, is_strict = _COMPARISONS[type(comparison)]
+            first, last = (chosen, other) if is_strict else (other, chosen)
+            chosen = checked(apply(op.IF, first, *pair[::way], last))
+        return chosen
 
     def leaf(self, name: str) -> Node:
         if name in self.columns:
@@ -90,6 +105,10 @@ class Reader:
             raise ValueError(f"{name} is a variable here, so it cannot also be a function")
         if name not in FUNCTION_NAMES:
             raise ValueError(f"{name!r} is not one of the functions ({', '.join(self.function_names)})")
+        if _FUNCTIONS.get(name) in op.PIECEWISE:
+            if len(arguments) < 2:
+                raise ValueError(f"{name} takes two or more arguments")
+            return reduce(partial(apply, _FUNCTIONS[name]), map(self.node, arguments))
         if len(arguments) != 1:
             raise ValueError(f"{name} takes one argument, not {len(arguments)}")
         if name == "log10":
@@ -101,6 +120,8 @@ class Reader:
         return [*op.FUNCTIONS, "log10"]
 
     def _stand_in(self, match: re.Match[str]) -> str:
+        if match[0] in ("if", "else", "and", "or", "not") and match[0] not in self.columns:
+            return match[0]
         stand_in = f"n{len(self._spellings)}"
         self._spellings[stand_in] = match[0]
         return stand_in

@@ -18,6 +18,7 @@ def by_code(trait: Callable[[op.Operator], object], kind: type) -> NDArray[Any]:
 
 ARITY = by_code(lambda entry: entry.arity, np.int8)
 IS_TRANSCENDENTAL = by_code(lambda entry: entry.is_transcendental, np.bool_)
+IS_PIECEWISE = by_code(lambda entry: entry.is_piecewise, np.bool_)
 IS_PERIODIC = by_code(lambda entry: entry.period is not None, np.bool_)
 
 
@@ -37,6 +38,15 @@ def subtree_start(codes: Codes, root: int) -> int:
         start -= 1
         missing += ARITY[codes[start]] - 1
     return start
+
+
+@helper
+def operand(codes: Codes, node: int, place: int) -> int:
+    """The root of one of a node's operands, counted from the first."""
+    root = node - 1
+    for _ in range(ARITY[codes[node]] - 1 - place):
+        root = subtree_start(codes, root) - 1
+    return root
 
 
 @helper

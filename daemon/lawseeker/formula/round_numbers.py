@@ -45,6 +45,7 @@ def _table() -> tuple[Floats, Floats, list[RoundNumber]]:
     numbers = {RoundNumber(p, q) for p, q in fractions + common if q % 5 or p * q <= 20}  # 7/5 reads better as 1.4
     numbers |= {RoundNumber(p, q, power) for p, q in common for power in range(-5, 6) if power}
     numbers |= {RoundNumber(p, q, power, True) for p in _COMMON[:7] for q in _COMMON[:7] for power in (-3, -1, 0, 1)}
+    numbers |= {RoundNumber(1, 180, 1), RoundNumber(180, 1, -1)}  # degrees
     ordered = sorted((number for number in numbers if math.gcd(*number[:2]) == 1), key=lambda number: number.value)
     return np.array([number.value for number in ordered]), np.array([number.cost for number in ordered]), ordered
 

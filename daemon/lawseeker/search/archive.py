@@ -8,7 +8,7 @@ from lawseeker.fitting.likelihood import Weighting
 from lawseeker.fitting.score import Score
 from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Codes, Floats, Ints
-from lawseeker.formula.compiler import hot_kernel, inlined
+from lawseeker.formula.compiler import hot_kernel
 from lawseeker.formula.formula import Formula
 from lawseeker.formula.program import Program, count_constants
 
@@ -58,7 +58,7 @@ def evict(archive: Archive, slots: list[int]) -> None:
     archive.lengths[slots] = archive.squares[slots] = np.inf
 
 
-@inlined
+@hot_kernel
 def weighting_at(archive: Archive, slot: int) -> Weighting:
     return Weighting(archive.kinds[slot], archive.cutoffs[slot], archive.shared[slot])
 

@@ -47,7 +47,8 @@ def _steps(bits_by_text: dict[str, int], kind: Kind, skips: int = 0) -> list[Ste
 _SCALINGS = {"2*a": 5, "a/2": 5, "3*a": 7, "a/3": 7, "4*a": 8, "a/4": 8, "pi*a": 7, "2*pi*a": 7, "a/(2*pi)": 8}
 _FUNCTIONS = {f"{entry.name}(a)": entry.bits for entry in op.TABLE.values() if entry.is_transcendental}
 _FUNCTIONS |= {"exp(-a)": 5, "exp(a) - 1": 6, "1 - exp(-a)": 6, "a**b": 7, "b**a": 7}
-_ALGEBRAIC = {f"{e.name}(a)": e.bits for e in op.TABLE.values() if e.spellings and not (e.is_transcendental or e.power)}
+_FUNCTIONS |= {"sin(pi*a/180)": 9, "cos(pi*a/180)": 9, "tan(pi*a/180)": 11}
+_ALGEBRAIC = {f"{e.name}(a)": e.bits for e in op.TABLE.values() if e.bits and not (e.is_transcendental or e.power)}
 _STEPS = [
     *_steps({"a*b": 1, "a/b": 1, "b/a": 1}, Kind.PRODUCT, Kind.SCALED),
     *_steps({"a + b": 2, "a - b": 2, "1 + a": 3, "1 - a": 3}, Kind.SUM),

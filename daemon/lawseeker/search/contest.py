@@ -7,6 +7,7 @@ import numpy as np
 
 from lawseeker.fitting.assessment import THOROUGH_STEPS, Assessor
 from lawseeker.fitting.blocks import blocks_of
+from lawseeker.fitting.boundaries import Boundary
 from lawseeker.fitting.data import Data
 from lawseeker.fitting.model import Model
 from lawseeker.fitting.noise import Noise, Sharing
@@ -73,7 +74,14 @@ class Contest:
 
     def outward_models(self, models: Iterable[Model]) -> list[Model]:
         pairs = ((model, self.origins.outward(model.formula)) for model in models)
-        return [replace(model, formula=formula) for model, formula in pairs if formula]
+        return [
+            replace(model, formula=formula, boundaries=tuple(map(self._outward_boundary, model.boundaries)))
+            for model, formula in pairs
+            if formula
+        ]
+
+    def _outward_boundary(self, boundary: Boundary) -> Boundary:
+        return boundary._replace(quantity=self.origins.outward(boundary.quantity) or boundary.quantity)
 
     @property
     def is_won(self) -> bool:

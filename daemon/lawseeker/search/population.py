@@ -10,6 +10,7 @@ import numpy as np
 
 from lawseeker.fitting.data import Data
 from lawseeker.fitting.model import Model
+from lawseeker.fitting.noise import Noise
 from lawseeker.formula.formula import Formula
 from lawseeker.search.approximation.fitter import Descent
 
@@ -30,6 +31,26 @@ class Progress(NamedTuple):
     error: float  # of the most accurate approximation, or infinite if there was none
 
 
+class Piece(NamedTuple):
+    """A formula that fits some of the labels."""
+
+    formula: Formula
+    noise: Noise
+    cost: float  # of describing it
+
+
+class Memory(NamedTuple):
+    """What the sources of offspring carry from round to round."""
+
+    depth: int = 0  # that matching has reached on these labels
+    credits: tuple[tuple[str, float], ...] = ()  # toward each source's next turn
+    gains: tuple[tuple[str, float], ...] = ()
+    pieces: tuple[Piece, ...] = ()
+
+
+NO_MEMORY = Memory()
+
+
 @dataclass(frozen=True)
 class Population:
     models: tuple[Model, ...] = ()  # the leader and its distinct rivals, best first
@@ -40,7 +61,7 @@ class Population:
     forecasts: tuple[Forecast, ...] = ()
     point_keys: bytes = b""  # of the rows that it has seen
     digest: int = 0  # of those rows
-    depth: int = 0  # that matching has reached on them
+    memory: Memory = NO_MEMORY
     stale_steps: int = 0  # since a proposer last improved on the leader
     effort: float = 0.0  # steps of search so far, each counted by the share of the present labels that it had
     displaced: tuple[Model, ...] = ()  # the leading laws, while `models` are approximations

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lawseeker.fitting.assessment import agreement
+from lawseeker.fitting.boundaries import kinks
 from lawseeker.fitting.data import Data
 from lawseeker.fitting.digits import with_digits
 from lawseeker.fitting.estimates import profiled
@@ -104,6 +105,11 @@ def _finished(model: Model, data: Data, trusted: Flags) -> Model:
     """With its digits, and its error on the labels that the leader trusts: leaving labels out must not flatter it."""
     model = with_digits(model, data.take(trusted & model.trusted(len(data))))
     rmse, r_squared = agreement(data.labels[trusted], model.predict(data.inputs[trusted]))
+    if model.formula.is_piecewise:
+        found = kinks(
+            model.formula, np.reshape(model.covariance, (len(model.errors),) * 2), model.quantile, data.scope.points
+        )
+        model = dataclasses.replace(model, boundaries=(*model.boundaries, *found))
     return dataclasses.replace(model, rmse=rmse, r_squared=r_squared, specification=data.specification)
 
 

@@ -71,7 +71,7 @@ def search(
         is_idle = previous.digest == data.digest
         is_noisy = _is_noisy(contest)
         kept_back = min(growing, budget.seconds / 2) * _may_approximate(contest)
-        run = Search(contest, rng, previous.depth if is_idle else 0, is_noisy)
+        run = Search(contest, rng, previous.memory if is_idle else previous.memory._replace(depth=0), is_noisy)
         stale, steps, candidates, is_over = previous.stale_steps, 0, 0, False
         while not (is_over or _is_finished(contest, stale / (_IDLE_PATIENCE if is_idle else 1))):
             before = contest.leader.description_length
@@ -82,7 +82,7 @@ def search(
             is_over = is_calm or is_late or run.is_exhausted or steps >= (budget.steps or math.inf)
             if (is_over or steps in _REVIEWS) and (reviewed := _reviewed(contest)):
                 contest, candidates = reviewed, candidates + run.candidates
-                run = Search(contest, rng, run.depth, is_noisy)
+                run = Search(contest, rng, run.memory, is_noisy)
         run.finish()
         settled = _is_finished(contest, stale / _IDLE_PATIENCE) or (is_noisy and stale >= _SETTLED_WITH_NOISE)
         settled = settled or run.is_exhausted
@@ -96,7 +96,7 @@ def search(
             forecasts=previous.forecasts_with(data),
             point_keys=data.point_keys.astype(np.int32).tobytes(),
             digest=data.digest,
-            depth=run.depth,
+            memory=run.memory,
             stale_steps=stale,
             effort=float(seen * previous.effort + steps),
         )
@@ -118,7 +118,7 @@ def merge(data: Data, populations: Sequence[Population], settings: Settings) -> 
             **report(contest, least_squares_rivals(contest))._asdict(),
             formulas=tuple(contest.outward(_retained(contest))),
             settled=any(each.settled for each in populations),
-            depth=max(each.depth for each in populations),
+            memory=max((each.memory for each in populations), key=lambda memory: memory.depth),
             stale_steps=min(each.stale_steps for each in populations),
             displaced=(),
             point_keys=data.point_keys.astype(np.int32).tobytes(),

@@ -17,8 +17,9 @@ from lawseeker.search.contest import Contest
 from lawseeker.search.named.grouping import named, regroup
 from lawseeker.search.named.guessing import Guessing
 from lawseeker.search.named.standards import Standards, placed
-from lawseeker.search.proposers import Proposers
+from lawseeker.search.population import NO_MEMORY, Memory
 from lawseeker.search.reduction import reduce_problem
+from lawseeker.search.sources import Sources
 
 _SCALING_BITS = (0.0, 6.0, np.inf)  # rounds differ in how keen they are to scale variables away
 _HANDED_UP = 2
@@ -34,15 +35,17 @@ class Worker(Protocol):
 
 
 class Search:
-    def __init__(self, contest: Contest, rng: np.random.Generator, depth: int = 0, is_noisy: bool = False) -> None:
-        self._guessing, self._steps, self._depth = Guessing(contest, rng), 0, depth
+    def __init__(
+        self, contest: Contest, rng: np.random.Generator, memory: Memory = NO_MEMORY, is_noisy: bool = False
+    ) -> None:
+        self._guessing, self._steps, self._memory = Guessing(contest, rng), 0, memory
         self._free: _Whole | _ByLevels | None = None
         self._workers: list[Worker] = [self._guessing]
         if contest.settings.proposers and contest.data.levels:
-            self._free = _ByLevels(contest, rng, depth, is_noisy)
+            self._free = _ByLevels(contest, rng, memory, is_noisy)
             self._workers += [self._free] * bool(contest.whole.numeric)
         elif contest.settings.proposers:
-            self._free = _Whole(contest, rng, depth, is_noisy)
+            self._free = _Whole(contest, rng, memory, is_noisy)
             self._workers += [self._free, Standards(contest, rng)]
 
     @property
@@ -50,9 +53,8 @@ class Search:
         return self._guessing.candidates + (self._free.candidates if self._free else 0)
 
     @property
-    def depth(self) -> int:
-        """That matching has reached."""
-        return self._free.depth if self._free else self._depth
+    def memory(self) -> Memory:
+        return self._free.memory if self._free else self._memory
 
     @property
     def is_exhausted(self) -> bool:
@@ -71,29 +73,29 @@ class Search:
 class _Whole:
     """The proposers of the whole problem and, where probes have shown a smaller one, mostly of that."""
 
-    def __init__(self, contest: Contest, rng: np.random.Generator, depth: int, is_noisy: bool) -> None:
-        self._contest, self._whole = contest, Proposers(contest, rng, depth, is_noisy)
+    def __init__(self, contest: Contest, rng: np.random.Generator, memory: Memory, is_noisy: bool) -> None:
+        self._contest, self._whole = contest, Sources(contest, rng, memory, is_noisy)
         settings = contest.settings
         self._reduction = (
             reduce_problem(contest.sample, rng.choice(_SCALING_BITS)) if "matching" in settings.proposers else None
         )
         if self._reduction:
             self._part = Contest(self._reduction.data, settings.for_a_part())
-            self._part_proposers = Proposers(self._part, rng)
+            self._part_sources = Sources(self._part, rng)
 
     @property
     def candidates(self) -> int:
-        return self._whole.candidates + (self._part_proposers.candidates if self._reduction else 0)
+        return self._whole.candidates + (self._part_sources.candidates if self._reduction else 0)
 
     @property
-    def depth(self) -> int:
-        return self._whole.depth
+    def memory(self) -> Memory:
+        return self._whole.memory
 
     def step(self, number: int) -> None:
         if not self._reduction or number % 4 == 0:
             self._whole.step()
             return
-        self._part_proposers.step()
+        self._part_sources.step()
         best = self._part.outward([self._part.leader.formula, *self._part.formulas(_HANDED_UP)])
         self._contest.offer(self._reduction.expand(best))
         self._contest.update_leader()
@@ -105,8 +107,8 @@ class _Whole:
 class _ByLevels:
     """Forms are sought with the groups left out: on the labels of one level, and on all, brought to one level."""
 
-    def __init__(self, contest: Contest, rng: np.random.Generator, depth: int, is_noisy: bool) -> None:
-        self._contest, self._rng, self._is_noisy, self.depth = contest, rng, is_noisy, depth
+    def __init__(self, contest: Contest, rng: np.random.Generator, memory: Memory, is_noisy: bool) -> None:
+        self._contest, self._rng, self._is_noisy, self.memory = contest, rng, is_noisy, memory
         self._parts: dict[bool, tuple[Contest, Search]] = {}  # by whether it has all the labels
         self._aligned_by, self._earlier_candidates = contest.leader, 0
         self._lifted: set[Formula] = set()

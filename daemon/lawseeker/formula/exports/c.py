@@ -7,7 +7,7 @@ from lawseeker.formula import operators as op
 from lawseeker.formula.exports.identifiers import ascii_name, distinct_names, function_name
 from lawseeker.formula.formula import Formula
 from lawseeker.formula.levels import symbolic
-from lawseeker.formula.notation import Notation, Term
+from lawseeker.formula.notation import CONDITIONAL, SUM, Notation, Term
 from lawseeker.formula.tree import Node
 
 _KEYWORDS = """
@@ -32,7 +32,10 @@ class _C(Notation):
         return Term(repr(abs(leaf.value)))  # never an integer, or 1/2 would be zero
 
     def power(self, base: Term, exponent: Term) -> Term:
-        return Term(f"pow({self.operand(base)}, {self.operand(exponent)})")
+        return self.call("pow", base, exponent)
+
+    def conditional(self, chosen: Term, condition: Term, otherwise: Term) -> Term:
+        return Term(f"{condition.text} ? {self.operand(chosen, SUM)} : {self.operand(otherwise)}", CONDITIONAL)
 
 
 def c_source(formula: Formula, names: Sequence[str], output: str, groups: Collection[int] = ()) -> str:

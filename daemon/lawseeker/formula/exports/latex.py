@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from lawseeker.formula.exports.identifiers import greek_name
 from lawseeker.formula.formula import Formula
 from lawseeker.formula.levels import symbolic
-from lawseeker.formula.notation import ATOM, POWER, PRODUCT, Notation, Term
+from lawseeker.formula.notation import ATOM, CONDITIONAL, POWER, PRODUCT, Notation, Term
 from lawseeker.formula.printer import shortest
 from lawseeker.formula.tree import Node, constant
 
@@ -16,6 +16,7 @@ _GREEK = re.compile(
     "alpha|beta|gamma|delta|epsilon|zeta|eta|theta|iota|kappa|lambda|mu|nu|xi|pi|rho|sigma|tau|upsilon|phi|chi|psi|omega"
     "|Gamma|Delta|Theta|Lambda|Xi|Pi|Sigma|Upsilon|Phi|Psi|Omega"
 )
+_CASES = (r"\left\{\begin{array}{ll} ", r" \end{array}\right.")
 _SUBSCRIPTED = re.compile(r"([^_]+)_([^_]+)|([^_\d]+)(\d+)")
 
 
@@ -89,11 +90,17 @@ class _Latex(Notation):
         mantissa, _, exponent = shortest(abs(leaf.value)).partition("e")
         return Term(rf"{mantissa} \times 10^{{{exponent}}}", PRODUCT) if exponent else Term(mantissa)
 
-    def call(self, function: str, argument: Term) -> Term:
-        inside = self.operand(argument)
+    def call(self, function: str, *arguments: Term) -> Term:
+        inside = self.comma.join(map(self.operand, arguments))
         if function == "|":
             return Term(rf"\left|{inside}\right|")
         return Term(function + inside.join("{}" if function == r"\sqrt" else self.brackets), POWER)
+
+    def conditional(self, chosen: Term, condition: Term, otherwise: Term) -> Term:
+        rest = otherwise.text.removeprefix(_CASES[0]).removesuffix(_CASES[1])
+        if otherwise.negative or otherwise.binding != CONDITIONAL:
+            rest = rf"{self.operand(otherwise)} & \textrm{{otherwise}}"
+        return Term(rf"{self.operand(chosen)} & {condition.text} \\ {rest}".join(_CASES), CONDITIONAL)
 
     def product(self, left: Term, right: Term) -> Term:
         second = self.operand(right, PRODUCT)

@@ -16,13 +16,22 @@ _KEYWORDS = """
     end_try_catch end_unwind_protect
 """
 _FUNCTIONS = [op.spelling(code, "matlab") for code in op.FUNCTIONS.values()]
-_RESERVED = re.compile("|".join([*_KEYWORDS.split(), *_FUNCTIONS, "pi", "log10", "strcmp"]))
+_RESERVED = re.compile("|".join([*_KEYWORDS.split(), *_FUNCTIONS, "pi", "log10", "strcmp", "choose"]))
+_CHOOSE = """
+function y = choose(test, a, b)
+    blank = zeros(size(test + a + b));
+    test = test | blank;
+    a = a + blank;
+    y = b + blank;
+    y(test) = a(test);
+end
+"""
 
 
 class _Matlab(Notation):
     language = "matlab"
     times, over, to_the = " .* ", " ./ ", ".^"
-    pi = "pi"
+    pi, choose = "pi", "choose"
 
 
 def matlab_source(formula: Formula, names: Sequence[str], output: str) -> str:
@@ -37,6 +46,7 @@ def matlab_source(formula: Formula, names: Sequence[str], output: str) -> str:
         f"function {result} = {function_name(output)}({', '.join(symbols[: len(names)])})\n"
         + "".join(f"    {line};\n" for line in (*lines, f"{result} = {_Matlab(symbols).write(form)}"))
         + "end\n"
+        + _CHOOSE * (op.IF in form.codes)
     )
 
 

@@ -11,7 +11,7 @@ from lawseeker.formula.printer import by_level
 
 class _NumPy(Notation):
     language = "numpy"
-    log10, pi = "np.log10", "np.pi"
+    log10, pi, choose = "np.log10", "np.pi", "np.where"
 
 
 def numpy_source(formula: Formula, names: Sequence[str], output: str) -> str:

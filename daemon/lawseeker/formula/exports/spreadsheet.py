@@ -14,7 +14,7 @@ _CELLS = [f"{first}{second}2" for first in ("", *ascii_uppercase) for second in 
 class _Spreadsheet(Notation):
     language = "spreadsheet"
     to_the = "^"
-    log10, pi = "LOG10", "PI()"
+    log10, pi, choose, comma = "LOG10", "PI()", "IF", ","
 
     def negated(self, term: Term) -> str:
         # A spreadsheet reads -x^2 as (-x)^2.

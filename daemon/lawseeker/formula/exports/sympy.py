@@ -26,6 +26,8 @@ def to_sympy(formula: Formula, names: Sequence[str]) -> Any:
             entry, arguments = op.TABLE[node.code], [build(child) for child in node.children]
             if entry.spellings:
                 return getattr(sympy, entry.spellings.sympy)(*arguments)
+            if node.code == op.IF:
+                return sympy.Piecewise((arguments[0], arguments[1] < arguments[2]), (arguments[3], True))
             if entry.power:
                 return sympy.Pow(*arguments, sympy.Rational(entry.power))
             return sympy.Pow(*arguments) if node.code == op.POWER else entry.value(*arguments)
@@ -46,8 +48,14 @@ class _SymPy(Notation):
             return super().magnitude(leaf)
         return Term(f"sympy.Rational({abs(fraction.numerator)}, {fraction.denominator})")
 
-    def call(self, function: str, argument: Term) -> Term:
-        return super().call(f"sympy.{function}", argument)
+    def call(self, function: str, *arguments: Term) -> Term:
+        return super().call(f"sympy.{function}", *arguments)
+
+    def conditional(self, chosen: Term, condition: Term, otherwise: Term) -> Term:
+        return self.call("Piecewise", self._pair(chosen, condition), self._pair(otherwise, Term("True")))
+
+    def _pair(self, value: Term, condition: Term) -> Term:
+        return super().call("", value, condition)
 
 
 def sympy_source(formula: Formula, names: Sequence[str], output: str) -> str:

@@ -13,7 +13,7 @@ from lawseeker.formula.arrays import Codes, Floats, Ints
 from lawseeker.formula.compiler import helper, hot_kernel, inlined
 from lawseeker.formula.lanes import WIDTH, load, store
 from lawseeker.formula.parameters import MAX_CONSTANTS
-from lawseeker.formula.program import ARITY, Program, count_constants, subtree_start
+from lawseeker.formula.program import ARITY, IS_PIECEWISE, Program, count_constants, operand, subtree_start
 from lawseeker.formula.randomness import Stream, below, chance, scramble, uniform
 from lawseeker.search.archive import Archive, admit, weakest_slot, weighting_at
 from lawseeker.search.edits import templates as slot
@@ -161,9 +161,7 @@ def _apply_template(shop: Workshop, parent: Program, rank: int, node: int, donor
 @helper
 def _prune(shop: Workshop, parent: Program, node: int) -> int:
     """Put one of the node's operands in its place, scaled to the node's size half of the time."""
-    kept = node - 1
-    if ARITY[parent.codes[node]] == 2 and chance(shop.stream, 0.5):
-        kept = subtree_start(parent.codes, kept) - 1
+    kept = operand(parent.codes, node, 0) if chance(shop.stream, 0.5) else node - 1
     size = extend(shop.draft, 0, parent, 0, subtree_start(parent.codes, node))
     size = extend(shop.draft, size, parent, subtree_start(parent.codes, kept), kept + 1)
     if chance(shop.stream, _RESCALED_SHARE):
@@ -247,7 +245,7 @@ def _conceive(shop: Workshop, parent: Program, rank: int, donor: Program, tried:
         return 0
     if shop.uses_bison:
         _run_herd(shop, size, retunes)
-    if draft.codes[size - 1] != op.ADD and draft.codes[size - 1] != op.SUBTRACT:
+    if draft.codes[size - 1] not in (op.ADD, op.SUBTRACT) and not IS_PIECEWISE[draft.codes[size - 1]]:
         size = put(draft, put(draft, size, op.CONSTANT, 1.0, -1), op.MULTIPLY, 0.0, -1)
     size = merge_constants(draft, size)
     child = Program(draft.codes[:size], draft.values[:size])

@@ -7,7 +7,7 @@ import numpy as np
 from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Codes, Floats, Ints
 from lawseeker.formula.compiler import helper, inlined
-from lawseeker.formula.program import ARITY, Program, subtree_start
+from lawseeker.formula.program import ARITY, Program, operand
 
 _ROOM = 4 * op.MAX_LENGTH  # for the parent, two copies of its subtree, an atom or graft, and a template
 
@@ -43,10 +43,10 @@ def extend(draft: Draft, size: int, program: Program, start: int, stop: int) -> 
 
 @helper
 def has_idle_operator(codes: Codes) -> bool:
-    """Whether any operator acts on numbers alone."""
+    """Whether any operator acts on numbers alone, or any condition compares them."""
     for node in range(1, len(codes)):
-        arity = ARITY[codes[node]]
-        if arity and codes[node - 1] <= op.NUMBER and codes[node - arity] <= op.NUMBER:
+        last = operand(codes, node, 2) if codes[node] == op.IF else node - 1
+        if ARITY[codes[node]] and codes[last] <= op.NUMBER and codes[last - (ARITY[codes[node]] > 1)] <= op.NUMBER:
             return True
     return False
 
@@ -67,7 +67,7 @@ def _trace_chains(draft: Draft, size: int) -> None:
         family = _family(code)
         continues = draft.chains[node] >= 0 and family == _family(draft.codes[draft.chains[node]])
         for side in range(ARITY[code]):
-            child = subtree_start(draft.codes, node - 1) - 1 if side else node - 1
+            child = operand(draft.codes, node, ARITY[code] - 1 - side)
             draft.parents[child] = node
             draft.chains[child] = -1 if family < 0 else draft.chains[node] if continues else node
             inverted = side == 0 and code != family

@@ -46,7 +46,7 @@ def _wrapping(function: op.Operator) -> str:
 
 _TEMPLATES = {
     # Each function is tried around a subtree, the rarer ones less often.
-    **{_wrapping(entry): (4 / 2 ** (entry.bits / 2), BLIND) for entry in op.TABLE.values() if entry.spellings},
+    **{_wrapping(entry): (4 / 2 ** (entry.bits / 2), BLIND) for entry in op.TABLE.values() if entry.bits},
     "e + shift": (6, BLIND),
     "one*e": (3, BLIND),
     "e**one": (4, BLIND),
@@ -89,6 +89,8 @@ _TEMPLATES = {
     "size/(1 + exp(inner*e)*one)": (0.5, BLIND),
     "sin(e)": (1, BLIND),
     "cos(e)": (1, BLIND),
+    "min(e, size)": (0.7, BLIND),
+    "max(e, size)": (0.7, BLIND),
     "b": (2, BLIND),
     "e*b": (1, BLIND),
     "e/b": (0.5, BLIND),

@@ -8,7 +8,7 @@ from lawseeker.fitting.alignment import align
 from lawseeker.fitting.problem import Problem
 from lawseeker.formula.arrays import Floats, Ints
 from lawseeker.formula.compiler import helper, hot_kernel
-from lawseeker.formula.evaluator import evaluate
+from lawseeker.formula.evaluator import evaluate_while_defined
 from lawseeker.formula.program import Program
 from lawseeker.formula.randomness import Stream, below
 from lawseeker.search.evolution.alphabet import Alphabet
@@ -101,7 +101,7 @@ def evolve(
             lesson = choose_lesson(program.codes, problem.rows, schooling, stream)
             if lesson != NO_LESSON:
                 evaluations += learn(lesson, line, length, problem, schooling, school, alphabet, stream)
-            evaluate(program, problem.columns, problem.tape, problem.lines)
+            evaluate_while_defined(program, problem.columns, problem.tape, problem.lines)
             fit = align(problem)
             work -= evaluations * (length + _SCORING_WORK)
             candidates += 1

@@ -12,7 +12,7 @@ from lawseeker.fitting.problem import Problem
 from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Codes, Floats
 from lawseeker.formula.compiler import helper
-from lawseeker.formula.evaluator import evaluate
+from lawseeker.formula.evaluator import evaluate_while_defined
 from lawseeker.formula.parameters import MAX_CONSTANTS
 from lawseeker.formula.program import ARITY, Program, count_constants, subtree_start
 from lawseeker.formula.randomness import Stream, chance
@@ -75,7 +75,7 @@ def learn(
         tune(program, problem, school.herd, school.box[0], school.box[1], iterations, aligned, stream)
         work += school.herd.shape.size * (iterations + 1)
     if polishing:
-        evaluate(program, problem.columns, problem.tape, problem.lines)
+        evaluate_while_defined(program, problem.columns, problem.tape, problem.lines)
         fit = align(problem)
         work += 1
         if fit.misfit < np.inf:

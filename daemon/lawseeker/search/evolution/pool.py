@@ -1,7 +1,7 @@
 """One generation of programs, in flat arrays."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -43,12 +43,6 @@ def pool_of(formulas: Sequence[Formula]) -> Pool:
         pool.lengths[member] = formula.size
         pool.codes[member, : formula.size], pool.genes[member, : formula.size] = formula.to_program()
     return pool
-
-
-def joined(first: Pool, second: Pool) -> Pool:
-    halves: Iterable[tuple[Any, Any]] = zip(first[1:], second[1:], strict=True)
-    matrices = (np.concatenate([one[: first.members[0]], other[: second.members[0]]]) for one, other in halves)
-    return Pool(first.members + second.members, *matrices)
 
 
 def phenotype(pool: Pool, member: int) -> Formula:

@@ -1,4 +1,4 @@
-"""Independent runs of evolution on one problem, a step at a time."""
+"""StackGP as a source of offspring: each step is a run that begins from members of the population."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -15,12 +15,10 @@ from lawseeker.formula.tree import Node, apply, constant, variable
 from lawseeker.search.evolution.alphabet import new_alphabet
 from lawseeker.search.evolution.generations import Tally, evolve, new_nursery
 from lawseeker.search.evolution.learning import Schooling, new_school
-from lawseeker.search.evolution.pool import CAPACITY, ELITES, ERROR, LONGEST, Pool, joined, new_pool, phenotype, pool_of
+from lawseeker.search.evolution.pool import CAPACITY, ELITES, ERROR, LONGEST, Pool, new_pool, phenotype, pool_of
 from lawseeker.search.evolution.selection import take_layers
 from lawseeker.search.settings import Settings
 
-RUNS = 4
-GENERATIONS = 1000  # after which a run starts afresh
 _STEP_WORK = 2.4e6  # in evaluations of one node on few rows
 _ROWS_THAT_DOUBLE_WORK = 100
 _BISON_SHARE, _BISON_ITERATIONS = 0.1, 3
@@ -28,19 +26,15 @@ _POLISH_SHARE, _POLISH_STEPS = 0.3, 5
 
 
 class Evolution:
-    """`seeds` come best first, and the first few dozen that the settings' operators can write join every run."""
-
-    def __init__(self, problem: Problem, seeds: Sequence[Formula], settings: Settings, rng: np.random.Generator):
+    def __init__(self, problem: Problem, settings: Settings, rng: np.random.Generator) -> None:
         groups = settings.groups[: op.MAX_VARIABLES - len(problem.columns)]
         self._atoms = [variable(column) for column in range(len(problem.columns))] + [group.tree for group in groups]
         self._problem = _with_columns(problem, groups)
         self._label_squares = float(np.square(problem.labels * problem.weights[WEIGHTS]).sum()) or 1.0
         self.alphabet = new_alphabet(settings.operators, self._problem.columns)
-        self._seeds = pool_of(list(islice(_usable(seeds, settings.operators), 2 * ELITES)))
+        self._operators = settings.operators
         self._school, self._nursery, self._stream = new_school(), new_nursery(), new_stream(rng)
-        self._runs, self._ages = [new_pool(CAPACITY) for _ in range(RUNS)], [0] * RUNS
-        self.best = new_pool(2 * ELITES)
-        self._steps = 0
+        self._run, self.elites = new_pool(CAPACITY), new_pool(2 * ELITES)
         self.schooling = _schooling(settings)
         self.tally = Tally(0, 0, 0, 0)
 
@@ -49,17 +43,17 @@ class Evolution:
         """How many programs have been scored."""
         return self.tally.candidates
 
-    def step(self) -> list[Formula]:
-        """Evolve for a fixed amount of work, and return the best Pareto layers so far, each formula as `c*f + c`."""
-        turn = self._steps % RUNS
-        self._steps += 1
-        run = self._runs[turn]
-        if self._ages[turn] >= GENERATIONS:
-            run.members[0] = self._ages[turn] = 0
+    def step(self, parents: Sequence[Formula] = ()) -> list[Formula]:
+        """Evolve for a fixed amount of work, and return the best Pareto layers, each formula as `c*f + c`.
+
+        The first few dozen `parents` that the settings' operators can write join the random programs at the start.
+        """
+        run, seeds = self._run, pool_of(list(islice(_usable(parents, self._operators), 2 * ELITES)))
+        run.members[0] = 0
         work = _STEP_WORK / (1 + self._problem.rows / _ROWS_THAT_DOUBLE_WORK)
         tally = evolve(
             run,
-            self._seeds,
+            seeds,
             self._problem,
             self._label_squares,
             self.alphabet,
@@ -69,10 +63,9 @@ class Evolution:
             work,
             self._stream,
         )
-        self._ages[turn] += tally.generations
         self.tally = Tally(*map(add, self.tally, tally, strict=True))
-        take_layers(joined(self.best, run), self.best, self._nursery.seen, self._nursery.least)
-        return list(self._aligned(self.best))
+        take_layers(run, self.elites, self._nursery.seen, self._nursery.least)
+        return list(self._aligned(self.elites))
 
     def _aligned(self, pool: Pool) -> Iterator[Formula]:
         for member in np.argsort(pool.fits[: pool.members[0], ERROR], kind="stable"):

@@ -23,7 +23,7 @@ from lawseeker.formula.tree import Node, apply, constant, number, variable
 from lawseeker.search.archive import formula_at, front_slots
 from lawseeker.search.contest import Contest
 from lawseeker.search.named.grouping import regroup
-from lawseeker.search.proposers import Proposers
+from lawseeker.search.sources import Sources
 
 _CORRECTION_COST = 2.0  # nats
 _SCREENING_STEPS = 8
@@ -99,7 +99,7 @@ class Completion:
         self._unknowns = template.source.unknowns if template.source else ()
         self._slots = itertools.cycle(range(len(self._unknowns)))
         self._grown: dict[int, Formula] = {}
-        self._posed: dict[int, tuple[float, int, Contest, Proposers]] = {}  # at which length, and its steps since
+        self._posed: dict[int, tuple[float, int, Contest, Sources]] = {}  # at which length, and its steps since
         self._tried: set[Formula] = set()
         self.candidates = 0
 
@@ -179,13 +179,13 @@ class Completion:
             ]
             part.offer([Formula.from_tree(self._parts(best)[slot].substitute(places))])
             part.update_leader()
-            self._posed[slot] = best.description_length, 0, part, Proposers(part, self._rng)
+            self._posed[slot] = best.description_length, 0, part, Sources(part, self._rng)
         if slot not in self._posed:
             return
-        length, steps, part, proposers = self._posed[slot]
-        self._posed[slot], before = (length, steps + 1, part, proposers), proposers.candidates
-        proposers.step()
-        self.candidates += proposers.candidates - before
+        length, steps, part, sources = self._posed[slot]
+        self._posed[slot], before = (length, steps + 1, part, sources), sources.candidates
+        sources.step()
+        self.candidates += sources.candidates - before
         front = (formula_at(part.archive, each) for each in front_slots(part.archive, 2 * _HANDED_UP))
         for formula in part.outward([part.leader.formula, *part.formulas(_HANDED_UP), *front]):
             if formula not in self._tried:

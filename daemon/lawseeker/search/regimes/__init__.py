@@ -1,0 +1,1 @@
+"""Finds laws with regimes: pieces from the labels that a formula does fit, and then the conditions between them."""
