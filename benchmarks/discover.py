@@ -21,7 +21,7 @@ def main() -> None:
     add_suite_arguments(arguments)
     arguments.add_argument("--name", required=True, help="of the files of results and of the plot")
     arguments.add_argument("--labels", type=int, default=30, help="the most in a run")
-    arguments.add_argument("--until", choices=("right", "converged", "labels"), default="converged")
+    arguments.add_argument("--until", choices=("right", "converged", "identified", "labels"), default="converged")
     arguments.add_argument("--seeds", type=int, default=1)
     arguments.add_argument("--relative", type=float, default=0.0, help="noise, as a share of each label")
     arguments.add_argument("--additive", type=float, default=0.0, help="noise, as a share of the law's spread")

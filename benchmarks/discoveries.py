@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from benchmarks.campaign import print_header, print_row
 
 FIRST_JUDGED = 3  # labels, as in Haut's paper
+_SUPPORTS, _NEAR = (0.1, 0.3, 0.5, 0.7, 0.9), 0.09
 _MARKS = (3, 5, 12, 20, 30, 40)
 
 
@@ -23,6 +24,9 @@ class Run:
     right: list[bool] = field(default_factory=list)  # solved, or with noise of the right form, after each judged label
     converged_at: int | None = None
     false_verdict: bool = False
+    identified_at: int | None = None
+    false_identity: bool = False  # `identified` without the right form
+    supports: list[float] = field(default_factory=list)  # of the leader, after each judged label
     formula: str = ""
     truth: str = ""  # the law in its disguise
     message: str = ""
@@ -68,6 +72,12 @@ def print_summary(runs: list[Run]) -> None:
         print_row(f"Geometric mean of the median labels, {len(found)} laws", np.exp(np.log(found).mean()))
     print_row("Converged", sum(run.converged_at is not None for run in runs))
     print_row("False verdicts", sum(run.false_verdict for run in runs))
+    claims = [run for run in runs if run.identified_at]
+    print_row("Identified, and of those wrongly", f"{len(claims)}, {sum(run.false_identity for run in claims)}")
+    judged = np.array([pair for run in runs for pair in zip(run.supports, run.right, strict=False)]).reshape(-1, 2)
+    for support in _SUPPORTS:
+        if len(near := judged[np.abs(judged[:, 0] - support) < _NEAR]):
+            print_row(f"Right among {len(near)} leaders of mean support {near[:, 0].mean():.2f}", near[:, 1].mean())
     if gaps := [run.converged_at - run.right_from for run in runs if run.converged_at and run.right[-1]]:
         print_row("Labels from right to converged, median", np.median(gaps))
     if coverages := [run.coverage for run in runs if run.coverage is not None]:

@@ -27,7 +27,7 @@ WILD_FACTOR = 100
 class Protocol:
     instrument: Instrument | None  # None draws the noise afresh for each run
     labels: int = 30  # the most in a run
-    until: Literal["right", "converged", "labels"] = "converged"
+    until: Literal["right", "converged", "identified", "labels"] = "converged"
     wild: bool = False  # one label is multiplied by WILD_FACTOR
     study: dict = field(default_factory=dict)  # its options
 
@@ -80,12 +80,17 @@ def discover(client: Client, law: Law, seed: int, protocol: Protocol) -> Run:
         formula = parse(best.formula, list(law.variables))
         is_right = instrument.accepts(law, formula)
         run.right.append(is_right)
+        run.supports.append(best.support)
         run.formula, run.flagged = best.text, wild_trial in status.suspects if wild else None
         run.truth, run.message = law.text, status.message
         if status.converged:
             run.converged_at = run.converged_at or labels
             run.false_verdict |= instrument.refutes(law, formula)
-        if {"right": is_right, "converged": status.converged, "labels": False}[protocol.until]:
+        if status.identified:
+            run.identified_at = run.identified_at or labels
+            run.false_identity |= not law.has_form_of(formula)
+        ends = {"right": is_right, "converged": status.converged, "identified": status.identified, "labels": False}
+        if ends[protocol.until]:
             break
     run.seconds = time.monotonic() - start
     run.coverage = None if instrument.is_clean else _coverage(study, law, instrument, rng)

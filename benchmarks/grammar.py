@@ -18,15 +18,16 @@ _LONGEST = 50  # nodes
 _USUAL_SUITE = 30  # laws. Those of a larger suite count for less, since they resemble each other
 
 
-def as_fitted(law: Formula) -> Formula:
-    """As a search on noisy labels would write it: scaled, with no fixed number but zero, one and round exponents."""
-    codes = bytearray(law.codes)
+def spellings(law: Formula) -> list[Formula]:
+    """As a search would write it on clean labels, and on noisy ones, where a scale and most numbers are fitted."""
+    clean, noisy = bytearray(law.codes), bytearray(law.codes)
     for node, size in enumerate(map(abs, law.values)):
-        is_exponent = law.codes[node + 1 : node + 2] == bytes([op.POWER])
-        is_round = is_exponent and (number := roundest(size, 1e-9 * size)) and number.is_plain
-        if codes[node] == op.NUMBER and size not in (0, 1) and not is_round:
-            codes[node] = op.CONSTANT
-    return simplified(Formula.from_tree(apply(op.MULTIPLY, constant(1), Formula(bytes(codes), law.values).tree)))
+        if law.codes[node] == op.NUMBER and size not in (0, 1):
+            number, is_exponent = roundest(size, 1e-9 * size), law.codes[node + 1 : node + 2] == bytes([op.POWER])
+            clean[node] = op.NUMBER if number and number.is_plain else op.CONSTANT
+            noisy[node] = clean[node] if is_exponent else op.CONSTANT
+    scaled = apply(op.MULTIPLY, constant(1), Formula(bytes(noisy), law.values).tree)
+    return [simplified(Formula(bytes(clean), law.values)), simplified(Formula.from_tree(scaled))]
 
 
 def main() -> None:
@@ -36,12 +37,12 @@ def main() -> None:
     laws = [law for law in laws if not law.is_held_out and law.suite != "traps"]
     sizes, grammar, counts = Counter(law.suite for law in laws), new_grammar(Priors(), 1), Counter()
     for law in laws:
-        if (formula := as_fitted(law.formula)).size <= _LONGEST:
+        for formula in (each for each in spellings(law.formula) if each.size <= _LONGEST):
             form_cost(formula.to_program(), grammar)
             for context, kind in grammar.notes[[CONTEXT, KIND], : formula.size].T.tolist():
                 if context != EXPONENT:
                     key = *CONTEXTS[context], KINDS[COUNTED_AS.get(kind, kind)]
-                    counts[key] += (_USUAL_SUITE / sizes[law.suite]) ** 0.5
+                    counts[key] += (_USUAL_SUITE / sizes[law.suite]) ** 0.5 / 2
     rows = (f"{','.join(key)},{count:.1f}\n" for key, count in sorted(counts.items()))
     COUNTS.write_text("role,enclosure,kind,count\n" + "".join(rows), encoding="utf-8")
     print(f"Counted {len(laws)} laws.")

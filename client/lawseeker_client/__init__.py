@@ -21,6 +21,7 @@ from lawseeker_client.errors import (
 )
 from lawseeker_client.results import (
     Accuracy,
+    Boundary,
     Change,
     Health,
     Milestone,
@@ -40,6 +41,7 @@ from lawseeker_client.study import AsyncStudy
 
 __all__ = [
     "Accuracy",
+    "Boundary",
     "AsyncClient",
     "AsyncStudy",
     "BadRequest",

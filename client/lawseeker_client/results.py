@@ -87,6 +87,16 @@ class Parameter:
 
 
 @dataclass(frozen=True)
+class Boundary:
+    """Two regimes meet where the quantity has the value, whose 95% interval is from `low` to `high`."""
+
+    quantity: str  # a Python expression
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
 class StandardModel:
     name: str
     formula: str
@@ -117,7 +127,7 @@ class Model:
     covariance: list[list[float]]
     additive_noise: float
     relative_noise: float
-    support: float  # its share of the belief among its rivals
+    support: float  # the chance that its form is the law's
     description_length: float
     rmse: float  # this and R² are on the labels that the leader trusts
     r_squared: float
@@ -135,6 +145,7 @@ class Model:
     parameters: list[Parameter] = dataclasses.field(default_factory=list)
     rejected: bool = False  # it is a guess, and the labels reject it
     remark: str = ""  # what they say of a guess, and where it misses
+    boundaries: list[Boundary] = dataclasses.field(default_factory=list)
 
     def __str__(self) -> str:
         return self.text
@@ -173,6 +184,7 @@ class OutputStatus:
     message: str
     best: str | None  # the leading formula, rounded
     suspects: list[int]
+    identified: bool = False
 
 
 @dataclass(frozen=True)
@@ -197,6 +209,7 @@ class Status:
     rounds: int
     candidates: int  # formulas tried in all rounds; matching adds its units of work, each about one lookup
     done: bool = False  # there is no reason to measure more, and the message says why
+    identified: bool = False  # the labels single out the form of every output
 
     def __str__(self) -> str:
         return f"{self.study}: {self.labels} labelled, {self.pending} pending. {self.message}"

@@ -151,7 +151,8 @@ def fit(
             progress(min(next(steps_made) / steps if steps else (time.monotonic() - start) / seconds, 1.0))
         return False
 
-    settings, seen = settings.for_variables(names), replace(data.take(~_held_out(data)), space=data.scope)
+    settings, seen = settings.for_variables(names), data.take(~_held_out(data))
+    seen = seen if seen is data else replace(seen, space=data.scope)
     with threadpool_limits(1):  # the matrices are small, and more threads only wait for each other
         population = search(seen, None, settings, budget, seed, report_progress)
         if len(seen) < len(data):
@@ -197,8 +198,9 @@ def _numbered(inputs: ArrayLike, names: Sequence[str], levels: Levels) -> Floats
 
 def _held_out(data: Data) -> Flags:
     """The rows at a random part of the points. Those at the end of a range stay, since they span the space."""
-    keys = np.unique(data.point_keys)
-    ends = data.point_keys[np.r_[data.inputs.argmin(axis=0), data.inputs.argmax(axis=0)]]
-    count = min(len(keys) // _POINTS_PER_HELD_OUT, FORECASTS_KEPT) * data.specification.can_be_met(data.labels)
+    if not data.specification.can_be_met(data.labels):
+        return np.zeros(len(data), bool)
+    keys, ends = np.unique(data.point_keys), data.point_keys[data.extremes]
+    count = min(len(keys) // _POINTS_PER_HELD_OUT, FORECASTS_KEPT)
     chosen = np.random.default_rng(0).permutation(np.setdiff1d(keys, ends))[:count]
     return np.isin(data.point_keys, chosen if len(chosen) >= HELD_OUT_ROWS else [])

@@ -82,6 +82,7 @@ class LawRegressor(RegressorMixin, BaseEstimator):
             **options,
         )
         self.formula_, self.rivals_ = self.result_.formula, self.result_.rivals
+        self.identified_ = self.result_.verdict.identified
         return self
 
     def predict(self, X: ArrayLike) -> Floats:

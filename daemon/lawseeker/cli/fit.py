@@ -36,6 +36,7 @@ class Outcome:
     rows: int
     verdict: str
     message: str
+    identified: bool
     models: list[Model]
 
 
@@ -136,7 +137,7 @@ def _outcome(samples: Samples, found: Fit) -> Outcome:
     target, verdict, names = samples.target.name, found.verdict, list(found.names)
     models = [describe(model, names, target, np.array(samples.row_numbers)) for model in found.population.listed]
     best = models[0]
-    return Outcome(best.formula, best.text, target, names, len(samples.labels), verdict.state, verdict.message, models)
+    return Outcome(best.formula, best.text, target, names, len(samples.labels), *verdict, models)
 
 
 def _write_report(path: Path, title: str, samples: Samples, found: Fit, settings: dict[str, Any]) -> None:

@@ -6,7 +6,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from lawseeker.design.feasibility import feasible_points
-from lawseeker.design.regimes import thin_regimes
+from lawseeker.design.regimes import untried_regimes
 from lawseeker.design.regions import (
     Features,
     Region,
@@ -67,7 +67,7 @@ class Coverage:
             leaves = partial(self._output.models[0].leaves, data.specification)
             regions.append(Region("the points where it leaves the output's bounds", leaves, leaves))
         untried = [
-            *thin_regimes(self._output.models[0], data),
+            *untried_regimes(self._output.models[0], data, points),
             *(e for e in regions if not e.contains(data.inputs).any()),
         ]
         return [each for each in untried if _has_room(each, points, data) and not _keeps_failing(each, situation)]

@@ -11,6 +11,7 @@ import numpy as np
 
 from lawseeker.design import choosing, evidence, follow_ups, regimes
 from lawseeker.design.coverage import Coverage
+from lawseeker.design.identification import SURE, Identity, identity
 from lawseeker.design.remarks import remarks, statement
 from lawseeker.design.situation import Output, Situation
 from lawseeker.design.stalling import unhelpful_labels
@@ -45,6 +46,7 @@ _SUSPECT = "a suspect label contradicts it: measure that point again, or amend o
 class Verdict(NamedTuple):
     state: State
     message: str
+    identified: bool = False  # the labels single out the form
 
     @property
     def converged(self) -> bool:
@@ -72,6 +74,7 @@ class Readiness:
         verdict = self._approximation() if self._accuracy else next(self._open_conditions(), None) or self._converged()
         if self._has_tolerance and not verdict.converged and not next(self._lacks_for_tolerance(), None):
             verdict = self._within_tolerance()
+        found = self._identity(verdict)
         noise = self._leader.noise if self._has_leader and self._repeats.explains_residuals else None
         unfitted = [each for each in self._population.guesses if each.description_length == np.inf]
         notes = [f"The guess {each.guess}: {statement(each, self._names)}" for each in unfitted[:_MOST_NOTES]]
@@ -79,9 +82,19 @@ class Readiness:
             places := [regimes.described(e, self._names) for e in self._output.models[0].boundaries]
         ):
             notes.insert(0, f"Its regimes meet at {' and '.join(places)}.")
-        return verdict._replace(
-            message=" ".join([verdict.message, *remarks(self._data, self._names, self._output.models, noise), *notes])
-        )
+        notes = [found.message, *remarks(self._data, self._names, self._output.models, noise), *notes]
+        return Verdict(verdict.state, " ".join(filter(None, [verdict.message, *notes])), found.is_identified)
+
+    def _identity(self, verdict: Verdict) -> Identity:
+        """A table cannot be tested on new labels, so its formula need only leave nothing but noise."""
+        is_due = verdict.converged
+        if not self._situation and verdict.state == "confirming" and not (self._accuracy or self._flaw):
+            is_rejected = self._leader.judgement and self._leader.judgement.is_rejected
+            is_due = not is_rejected and (not self._is_exact or (self._is_borne_out and self._leader.support >= SURE))
+        if not (is_due and self._leader.formula.columns):
+            return Identity(False, "")
+        points = self._coverage.points
+        return identity(self._population, len(self._data), self._names, points, is_exact=self._is_exact)
 
     @property
     def rejects_all_guesses(self) -> bool:
@@ -111,7 +124,7 @@ class Readiness:
         data, situation = self._data, self._situation
         if not (situation and self._has_leader and self._output.is_searched):
             return data.inputs[:0]
-        points = [follow_ups.second_looks(data, self._suspects), *(each.points for each in self._halvings)]
+        points = [follow_ups.second_looks(data, self._suspects), *(each.points for each in self._narrowings)]
         if not (self._is_exact or (self._has_tolerance and self._overshoot <= _IN_SIGHT)):
             is_plain = not (self._has_tolerance or self._population.only_guesses or data.levels)
             seeks_law = np.isnan(data.sigmas).all() and is_plain
@@ -164,8 +177,8 @@ class Readiness:
             yield "the labels reject it"
         if self._population.only_guesses and self._situation:
             yield from self._loose_constants
-        for halving in self._halvings:
-            yield f"the boundary at {regimes.described(halving.boundary, self._names)} has yet to be narrowed down"
+        for narrowing in self._narrowings:
+            yield f"the boundary at {regimes.described(narrowing.boundary, self._names)} has yet to be narrowed down"
         if (missing := self._hits_needed - self._hits) > 0:
             yield _untested(missing)
         if not (self._is_exact or self._repeats.explains_residuals):
@@ -274,14 +287,14 @@ class Readiness:
         return bool(self._contender or self._loose_constants)
 
     @cached_property
-    def _halvings(self) -> list[regimes.Halving]:
+    def _narrowings(self) -> list[regimes.Narrowing]:
         """They wait until the pieces can be trusted. An input that is only observed cannot be set to a boundary."""
         leader, space = self._leader, self._situation and self._situation.space
         if self._accuracy or not (space and leader.boundaries and space.controlled.all()):
             return []
         if not self._is_exact and (leader.spare < _SPARE_WITH_NOISE or self._repeats.shows_misfit):
             return []
-        return list(regimes.halvings(leader, self._coverage.points, space, np.random.default_rng(len(self._data))))
+        return list(regimes.narrowings(leader, self._data, self._coverage.points, space))
 
     @cached_property
     def _loose_constants(self) -> list[str]:

@@ -28,6 +28,7 @@ THOROUGH_STEPS = 40
 _NAMED_EFFORT, _NAMED_GAIN = 5, 1e-11  # the constants of a named formula are its result, and get all their digits
 _ROUNDING_DEVIATIONS = 4.0
 _COARSEST = 1e-4  # of the labels' range: labels written more coarsely cannot show that a formula is exact
+_ROWS_THAT_SHOW_THE_KIND = 30_000  # of noise: a sample of so many has shown it already
 _PRIORS = Priors()
 
 
@@ -52,6 +53,8 @@ class Assessor:
         """
         self.data, self.sharing, self.steps = data, sharing, steps
         self._kinds = kinds_of(data, priors)[: 1 if is_plain else None]
+        if known and len(data) > _ROWS_THAT_SHOW_THE_KIND:
+            self._kinds = [kind for kind in self._kinds if kind.noise.is_like(known)] or self._kinds
         blocks = blocks_of(data, sharing) if sharing and blocks is None else blocks
         self.scorer = Scorer(
             new_problem(data.inputs, data.labels, blocks=blocks),
@@ -93,7 +96,9 @@ class Assessor:
             program = self._placed(Formula.from_program(program, formula), scorer.problem.weights).to_program()
         score = appraise(program, scorer, steps, np.inf)
         fitted = Formula.from_program(program, formula)
-        if score.likelihood.weighting.cutoff < np.inf and (is_met := self._meets(fitted, 0.0))[~self._trusted()].any():
+        is_met = ~self._trusted()
+        is_met[is_met] = self._meets(fitted, 0.0, is_met) if is_met.any() else False
+        if is_met.any():
             # What floating point explains is no wild label, however large it is beside a value near zero.
             costs = np.where(is_met, np.inf, scorer.observation.wild_costs)
             scorer = scorer._replace(observation=scorer.observation._replace(wild_costs=costs))
@@ -155,11 +160,13 @@ class Assessor:
     def _trusted(self) -> Flags:
         return self.scorer.problem.weights[WEIGHTS, : len(self.data)] > 0
 
-    def _meets(self, formula: Formula, slack: Floats | float) -> Flags:
+    def _meets(self, formula: Formula, slack: Floats | float, rows: Flags | slice = slice(None)) -> Flags:
         """Which labels the formula meets to within `slack` and the error of its own arithmetic."""
-        inputs, least = self.data.inputs, WIDEST_RANGE * self.scorer.observation.unit
+        inputs, least = self.data.inputs[rows], WIDEST_RANGE * self.scorer.observation.unit
         allowed = self._arithmetic_error * (formula.magnification(inputs) + least) + slack
-        return np.abs(self.data.labels - formula.evaluate(inputs)) <= np.minimum(allowed, _COARSEST * 8 * self._range)
+        return np.abs(self.data.labels[rows] - formula.evaluate(inputs)) <= np.minimum(
+            allowed, _COARSEST * 8 * self._range
+        )
 
     def _is_exact(self, formula: Formula, trusted: Flags, rmse: float) -> bool:
         """Each label counts on its own scale, so that one end of several decades cannot hide behind the other."""

@@ -16,6 +16,7 @@ from lawseeker.formula.levels import Levels
 
 LEAST_LABELS = 3  # with fewer there is no search, the only model is a constant, and nothing bounds its error
 _POINTS_OF_A_TABLE = 1000
+_BUCKETS = 1 << 16
 _NOTHING_SAID = Specification()
 
 
@@ -90,32 +91,40 @@ class Data:
     @cached_property
     def replicates(self) -> list[Ints]:
         """The rows of each point that has been measured more than once."""
-        order = np.lexsort(self.inputs.T)
+        keys = np.sort(self.point_keys)
+        is_twin = np.zeros(_BUCKETS, bool)  # a table is quicker than a search, and a false match does no harm
+        is_twin[keys[1:][keys[1:] == keys[:-1]] % _BUCKETS] = True
+        order = np.flatnonzero(is_twin[self.point_keys % _BUCKETS])
+        order = order[np.lexsort(self.inputs[order].T)]
         changes = np.flatnonzero(np.diff(self.inputs[order], axis=0).any(axis=1)) + 1
-        starts, stops = np.r_[0, changes], np.r_[changes, len(self)]
+        starts, stops = np.r_[0, changes], np.r_[changes, len(order)]
         repeated = stops - starts > 1
         return [order[start:stop] for start, stop in zip(starts[repeated], stops[repeated], strict=True)]
+
+    @cached_property
+    def extremes(self) -> Ints:
+        """The rows in which a variable is least or greatest."""
+        return np.unique([pick(column) for column in self.inputs.T for pick in (np.argmin, np.argmax)])
 
     @cached_property
     def point_keys(self) -> Ints:
         """A 32-bit hash of each row's inputs."""
         multipliers = np.random.default_rng(0).integers(2**62, size=self.variables) * 2 + 1
         bits = (self.inputs + 0.0).view(np.int64)
-        return ((bits ^ bits >> 29) * multipliers).sum(axis=1) >> 32
+        return (bits ^ bits >> 29) @ multipliers >> 32
 
     @cached_property
     def digest(self) -> int:
-        return zlib.crc32(np.column_stack([self.inputs, self.labels, self.sigmas]).tobytes())
+        return zlib.crc32(np.column_stack([self.inputs, self.labels, self.sigmas]).ravel().data)
 
     @cached_property
     def scope(self) -> Scope:
         """The space, or else the points among the rows."""
         if self.space:
             return self.space
-        ends = np.unique([self.inputs.argmin(axis=0), self.inputs.argmax(axis=0)])
         rows = self.inputs[:: 2 * len(self) // _POINTS_OF_A_TABLE + 1]
         points = np.vstack([rows, self.between(_POINTS_OF_A_TABLE - len(rows))])
-        return Scope(np.random.default_rng(0).permutation(points), self.inputs[ends])
+        return Scope(np.random.default_rng(0).permutation(points), self.inputs[self.extremes])
 
     def between(self, count: int) -> Floats:
         """The same `count` points each time, on lines between labelled points: inside any convex space."""
@@ -124,6 +133,8 @@ class Data:
         return starts + rng.random((count, 1)) * (ends - starts) * np.isin(np.arange(self.variables), self.numeric)
 
     def take(self, rows: Ints | Flags | slice) -> Self:
+        if rows == slice(None) if isinstance(rows, slice) else np.asarray(rows).dtype == bool and np.all(rows):
+            return self  # with all that it has worked out
         return replace(
             self,
             inputs=self.inputs[rows],

@@ -52,7 +52,7 @@ class Model:
     suspects: tuple[int, ...]  # rows of the data that it takes for wild labels and leaves out of the fit
     rmse: float  # among rivals, this and R² are on the labels that the leader trusts
     r_squared: float
-    support: float = 1.0  # its share of the belief among its rivals
+    support: float = 1.0  # the chance that its form is the law's
     complexity: float = 0.0  # the part of the description that is the formula's and its constants'
     digits: tuple[int, ...] = ()  # to which each node's number is printed; zero or none for all that it has
     accuracy: Accuracy | None = None  # if it is an approximation, whose residuals are not noise

@@ -79,6 +79,10 @@ class Noise:
         deviation = self.deviation(values)
         return deviation * (_UNIFORM_QUANTILE if self.is_only_rounding else quantile)
 
+    def is_like(self, other: Noise) -> bool:
+        """Whether it has the same parts."""
+        return (bool(self.additive), bool(self.relative)) == (bool(other.additive), bool(other.relative))
+
     @property
     def is_only_rounding(self) -> bool:
         return not (self.additive or self.relative or self.counting or self.shared)

@@ -21,6 +21,7 @@ _MIXED_KNEES = (0.2, 0.6)  # quantiles of |label| at which a mixed kind turns fr
 _SIZES = (1e-290, 1e300)  # labels count as lying between these, so that a weight neither overflows nor vanishes
 WIDEST_RANGE = 1e-100  # of the deviations, so that their squares are finite
 _NEAR_ZERO = 0.1  # of the smallest label: relative noise shrinks no further
+_ROWS_READ = 20_000  # for a median or a quantile
 _ROWS_PER_WILD_LABEL = 8
 _REPEAT_SHARE, _REPEAT_DEVIATIONS = 0.1, 30
 
@@ -53,6 +54,7 @@ class Observation(NamedTuple):
 
 def kinds_of(data: Data, priors: Priors) -> list[Kind]:
     """The first is plain least squares, or the user's own weights."""
+    data = data.take(slice(None, None, len(data) // _ROWS_READ + 1)) if np.isnan(data.sigmas).all() else data
     sizes, spread = _sizes(data.labels), spread_of(data.labels)
 
     def level(deviations: Floats) -> float:
@@ -132,8 +134,9 @@ def _sizes(labels: Floats) -> Floats:
 
 def _distances(labels: Floats) -> Floats:
     """The scale on which each label lies anywhere if it is wild: its distance from the others, or theirs."""
-    distances = _sizes(labels / 2 - np.median(labels / 2))
-    return 2 * np.maximum(distances, np.median(distances))
+    some = slice(None, None, len(labels) // _ROWS_READ + 1)
+    distances = _sizes(labels / 2 - np.median(labels[some] / 2))
+    return 2 * np.maximum(distances, np.median(distances[some]))
 
 
 def _root_mean_square(values: Floats) -> float:
@@ -164,6 +167,8 @@ def _confirmed(data: Data, known: Noise | None) -> list[int]:
 
     It must agree to within a tenth, and more closely where the noise is known to be far smaller than that.
     """
+    if not data.replicates:
+        return []
     gaps = _REPEAT_SHARE * np.minimum(np.abs(data.labels), _distances(data.labels))
     gaps = np.minimum(gaps, _REPEAT_DEVIATIONS * known.deviation(data.labels) if known else np.inf)
     confirmed = []

@@ -15,7 +15,7 @@ _MOST_LABELLED = 40
 
 def outline(data: Data) -> Floats:
     """The columns of few points that span the labels and the space: the extremes, and an even choice of the rest."""
-    rows = np.r_[data.inputs.argmin(axis=0), data.inputs.argmax(axis=0), : len(data) : len(data) // _MOST_LABELLED + 1]
+    rows = np.r_[data.extremes, : len(data) : len(data) // _MOST_LABELLED + 1]
     return padded(np.vstack([data.inputs[np.unique(rows)], data.extent])[:CHUNK].T)
 
 

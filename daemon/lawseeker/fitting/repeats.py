@@ -1,6 +1,7 @@
 """What measuring a point again, or a point close by, tells about the noise and the slopes."""
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ _MOST_REPLICATES = 20
 _EQUAL_BY_CHANCE = 30.0  # noise of this many times the rounding repeats a label about one time in thirty
 _BEYOND_CHANCE = ((1, 1000.0), (4, 15.0), (8, 4.0), (12, 3.0))  # replicates, and residuals over their scatter
 _WIDEST_SCALE = 8.0  # times the range of a variable
-_NEIGHBOUR_ROWS = 600
+_NEIGHBOUR_ROWS, _ROWS_READ = 600, 10_000
 _MOST_ROWS = 200  # probes are asked for early in a study, if at all
 
 
@@ -105,6 +106,11 @@ def _variation(data: Data, row: int) -> float:
 
 
 def repeatability(data: Data, model: Model) -> Repeatability:
+    if len(data) > 2 * _ROWS_READ and not model.noise.shared:  # a sample would break blocks up
+        rows = np.unique(np.r_[: len(data) : len(data) // _ROWS_READ, *data.replicates[-_MOST_ROWS:]])
+        suspects = np.flatnonzero(np.isin(rows, model.suspects)).tolist()
+        freedom = len(rows) - len(suspects) - model.formula.free_constants
+        data, model = data.take(rows), replace(model, suspects=tuple(suspects), freedom=freedom)
     values, trusted, noise = model.predict(data.inputs), model.trusted(len(data)), model.noise
     deviations = noise.deviation(values).clip(min=1e-300)
     if noise.sigma_ratio and not noise.shared:

@@ -21,7 +21,7 @@ from lawseeker.formula.tree import constant, number
 from lawseeker.search.archive import admit, evict, formula_at, new_archive, ranked_slots
 from lawseeker.search.settings import Settings
 
-MOST_ROWS = 400  # a search on more would only try fewer formulas
+MOST_ROWS = 400  # a search begins on no more, since it would only try fewer formulas
 _CONVINCING = 25.0  # nats that an exact formula must save: no search tries e**25 formulas
 _CONTENDERS = 3
 _FLANK = 3  # distinct labelled values
@@ -39,9 +39,10 @@ class Contest:
         known: Noise | None = None,
         sharing: Sharing | None = None,
         is_plain: bool = False,
+        most_rows: int = MOST_ROWS,
     ) -> None:
-        rows = sample_rows(data, MOST_ROWS)
-        self.whole, self.sample, self.origins = data, data.take(rows), Origins(data)
+        self.most_rows, rows = most_rows, sample_rows(data, most_rows)
+        self.whole, self.sample, self.origins = data, data.take(rows), Origins(data.take(data.extremes))
         self.data, self.settings, self.sharing = self.origins.widened(self.sample), settings, sharing
         self._blocks = blocks_of(data, sharing) if sharing else None
         self.fit_steps = THOROUGH_STEPS if settings.tuning in ("both", "levenberg") else 0
@@ -178,6 +179,6 @@ def sample_rows(data: Data, most: int) -> Ints:
     rows, ends = len(data), most // 10
     if rows <= most:
         return np.arange(rows)
-    between = np.random.default_rng(0).choice(np.arange(ends, rows - ends), most - 2 * ends, replace=False)
+    between = ends + np.random.default_rng(0).choice(rows - 2 * ends, most - 2 * ends, replace=False)
     chosen = np.r_[between, :ends, rows - ends : rows]
-    return np.r_[chosen, np.setdiff1d([data.inputs.argmin(axis=0), data.inputs.argmax(axis=0)], chosen)]
+    return np.r_[chosen, np.setdiff1d(data.extremes, chosen)]

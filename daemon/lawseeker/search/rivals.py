@@ -17,18 +17,17 @@ from lawseeker.fitting.model import Model
 from lawseeker.fitting.observation import arithmetic_error
 from lawseeker.formula.arrays import Flags
 from lawseeker.search.archive import formula_at, front_slots, ranked_slots
-from lawseeker.search.contest import Contest
+from lawseeker.search.contest import MOST_ROWS, Contest
 from lawseeker.search.named.comparison import judged, undefined
 from lawseeker.search.named.templates import blank
+from lawseeker.search.racing import raced
 
 MOST_RIVALS = 12
 _CANDIDATES = 12
 _FRONT_SIZE = 12
 _PROBES = 200
 _INDISTINCT = 0.2  # of the noise: formulas that are nowhere further apart are one rival
-_REFIT_STEPS = 4
 _MOST_PROFILED = 3e6  # labels times the cube of the constants: beyond this their errors give the intervals
-_REFITTED_VALUES = 600_000  # models times rows, so that a huge table gets fewer rivals and not a longer wait
 
 
 class Report(NamedTuple):
@@ -46,13 +45,9 @@ def report(contest: Contest, assured: list[Model]) -> Report:
     rivals, front = _contenders(contest, assured)
     guesses = [contest.best_of(guess.source) for guess in contest.settings.guesses]
     if len(contest.data) < len(data):
-        assessor = contest.assessor_of(slice(None), contest.leader.noise, min(_REFIT_STEPS, contest.fit_steps))
-        count = max(2, _REFITTED_VALUES // len(data))
-        chosen = (*rivals[:count], *front[:: math.ceil(len(front) / count) or 1])
+        assessor, refitted = raced(contest, *([e for e in each if e and not e.guess] for each in (rivals, front)))
         guesses = [each and assessor.assess(each.formula, contest.fit_steps) for each in guesses]
-        front = [*(assessor.assess(each.formula) for each in chosen if each and not each.guess), *guesses]
-        if not any(front):  # each is undefined on some row outside the sample
-            front = [assessor.assess(contest.mean.formula)]
+        front = [*(refitted if contest.settings.proposers or not any(guesses) else ()), *guesses]
         rivals = _distinct(filter(None, front), assessor.data)
     rivals = contest.outward_models(rivals) or [contest.mean]
     if not rivals[0].exact:
@@ -104,7 +99,9 @@ def _can_be(model: Model, data: Data) -> bool:
 def _finished(model: Model, data: Data, trusted: Flags) -> Model:
     """With its digits, and its error on the labels that the leader trusts: leaving labels out must not flatter it."""
     model = with_digits(model, data.take(trusted & model.trusted(len(data))))
-    rmse, r_squared = agreement(data.labels[trusted], model.predict(data.inputs[trusted]))
+    rmse, r_squared = model.rmse, model.r_squared
+    if (trusted != model.trusted(len(data))).any() or len(data) <= MOST_ROWS:
+        rmse, r_squared = agreement(data.labels[trusted], model.predict(data.inputs[trusted]))
     if model.formula.is_piecewise:
         found = kinks(
             model.formula, np.reshape(model.covariance, (len(model.errors),) * 2), model.quantile, data.scope.points

@@ -12,6 +12,7 @@ import numpy as np
 from lawseeker.fitting.assessment import Assessor
 from lawseeker.fitting.complexity import new_grammar, unit_penalty
 from lawseeker.fitting.data import LEAST_LABELS, Data
+from lawseeker.fitting.noise import Sharing
 from lawseeker.fitting.repeats import repeatability
 from lawseeker.fitting.seeking import seek
 from lawseeker.fitting.specification import Specification
@@ -22,7 +23,7 @@ from lawseeker.formula.rewriting import simplified
 from lawseeker.search.alternatives import least_squares_rivals, likeliest_sharing
 from lawseeker.search.approximation.rounds import approximated, is_called_for
 from lawseeker.search.archive import formula_at, front_slots
-from lawseeker.search.contest import Contest
+from lawseeker.search.contest import MOST_ROWS, Contest
 from lawseeker.search.population import Population
 from lawseeker.search.rivals import report
 from lawseeker.search.settings import Budget, Settings
@@ -31,16 +32,18 @@ from lawseeker.search.turns import Search
 _RETAINED, _RETAINED_NAMED = 250, 8
 _IMPROVEMENT = 1.0  # nats
 _SHORT = 13  # nodes: an exact formula gets one step for each node beyond this to find a shorter spelling
+_FEW_CONSTANTS, _STEPS_A_CONSTANT = 3, 8  # and more for each constant beyond these, which may be standing in for a step
 _IDLE_PATIENCE = 10  # times as many while nobody waits
 _PATIENCE_WITH_NOISE = 80  # steps without improvement
 _LEAST_STEPS_WITH_NOISE = 8
 _SETTLED_WITH_NOISE = 3000
+_PATIENCE_WITH_A_SAMPLE, _SAMPLE_GROWTH, _LARGEST_SAMPLE = 24, 4, 6400  # steps without improvement; factor; rows
 _REVIEWS = (4, 16, 64, 256)  # the steps after which the observation model is chosen again, as it is after the last
 _GROWING_SHARE, _LONGEST_GROWTH, _MOST_GROWING_STEPS = 0.25, 12.0, 100  # of a round that approximates, up to seconds
 _ESTIMATING_SECONDS = 0.05
 _LEADING_STARTS, _STARTS = 3, 16
 # Kept back for the last step, the report and the next point, which all take longer on more rows.
-_CLOSING_ROWS, _CLOSING_SECONDS, _CLOSING_SECONDS_PER_ROW = (40, 400), (0.25, 0.5), 8e-6
+_CLOSING_ROWS, _CLOSING_SECONDS, _CLOSING_SECONDS_PER_ROW = (40, 400), (0.25, 0.5), 1e-6
 
 
 def never() -> bool:
@@ -60,7 +63,7 @@ def search(
     `data` may differ in any way from what `population` last saw.
     """
     reserve = float(np.interp(len(data), _CLOSING_ROWS, _CLOSING_SECONDS))
-    closing = min(reserve, budget.seconds / 2) + _CLOSING_SECONDS_PER_ROW * len(data)
+    closing = min(reserve + _CLOSING_SECONDS_PER_ROW * len(data), budget.seconds / 2)
     deadline = time.monotonic() + budget.seconds - closing
     growing = _GROWING_SHARE * min(budget.seconds, _LONGEST_GROWTH) + _ESTIMATING_SECONDS
     previous = population or Population()
@@ -70,23 +73,28 @@ def search(
         contest, rng = _resumed(data, [previous], settings), np.random.default_rng(seed)
         is_idle = previous.digest == data.digest
         is_noisy = _is_noisy(contest)
-        kept_back = min(growing, budget.seconds / 2) * _may_approximate(contest)
+        kept_back = min(growing, budget.seconds / 2)
         run = Search(contest, rng, previous.memory if is_idle else previous.memory._replace(depth=0), is_noisy)
-        stale, steps, candidates, is_over = previous.stale_steps, 0, 0, False
+        stale, steps, grown_at, candidates, is_over = previous.stale_steps, 0, 0, 0, False
         while not (is_over or _is_finished(contest, stale / (_IDLE_PATIENCE if is_idle else 1))):
             before = contest.leader.description_length
             run.step()
             steps, stale = steps + 1, 0 if contest.leader.description_length < before - _IMPROVEMENT else stale + 1
             is_calm = is_noisy and not is_idle and stale >= _PATIENCE_WITH_NOISE and steps >= _LEAST_STEPS_WITH_NOISE
+            if kept_back and time.monotonic() > deadline - kept_back and not _may_approximate(contest):
+                kept_back = 0.0
             is_late = time.monotonic() > deadline - kept_back or should_stop()
             is_over = is_calm or is_late or run.is_exhausted or steps >= (budget.steps or math.inf)
-            if (is_over or steps in _REVIEWS) and (reviewed := _reviewed(contest)):
+            reviewed = _reviewed(contest) if is_over or steps in _REVIEWS else None
+            if not (reviewed or is_over) and min(stale, steps - grown_at) >= _PATIENCE_WITH_A_SAMPLE:
+                reviewed, grown_at = _grown(contest), steps
+            if reviewed:
                 contest, candidates = reviewed, candidates + run.candidates
                 run = Search(contest, rng, run.memory, is_noisy)
         run.finish()
         settled = _is_finished(contest, stale / _IDLE_PATIENCE) or (is_noisy and stale >= _SETTLED_WITH_NOISE)
         settled = settled or run.is_exhausted
-        seen = np.isin(data.point_keys, np.frombuffer(previous.point_keys, np.int32)).mean()
+        seen = previous.effort and np.isin(data.point_keys, np.frombuffer(previous.point_keys, np.int32)).mean()
         found = Population(
             **report(contest, least_squares_rivals(contest))._asdict(),
             only_guesses=not settings.proposers,
@@ -144,7 +152,11 @@ def warm_up() -> None:
 
 
 def _is_finished(contest: Contest, stale_steps: float) -> bool:
-    return len(contest.data) < LEAST_LABELS or (contest.is_won and stale_steps >= contest.leader.formula.size - _SHORT)
+    return len(contest.data) < LEAST_LABELS or (contest.is_won and stale_steps >= _patience(contest.leader.formula))
+
+
+def _patience(exact: Formula) -> int:
+    return exact.size - _SHORT + _STEPS_A_CONSTANT * max(exact.free_constants - _FEW_CONSTANTS, 0)
 
 
 def _is_noisy(contest: Contest) -> bool:
@@ -195,15 +207,27 @@ def _reviewed(contest: Contest) -> Contest | None:
     sharing, given = likeliest_sharing(contest), ~np.isnan(contest.data.sigmas)
     if contest.is_won or (sharing == contest.sharing and given.all() == given.any()):
         return None
-    fresh = Contest(contest.whole, contest.settings, contest.leader.noise, sharing)
-    fresh.offer([contest.leader.formula, *_retained(contest)])
+    return _begun_again(contest, sharing, contest.most_rows)
+
+
+def _grown(contest: Contest) -> Contest | None:
+    """On a larger sample, where the present one has nothing more to show."""
+    rows = _SAMPLE_GROWTH * contest.most_rows
+    is_due = len(contest.data) < len(contest.whole) and rows <= _LARGEST_SAMPLE and not contest.is_won
+    return _begun_again(contest, contest.sharing, rows) if is_due else None
+
+
+def _begun_again(contest: Contest, sharing: Sharing | None, rows: int) -> Contest:
+    fresh = Contest(contest.whole, contest.settings, contest.leader.noise, sharing, most_rows=rows)
+    front = (formula_at(contest.archive, slot) for slot in front_slots(contest.archive, _STARTS))
+    fresh.offer([contest.leader.formula, *_retained(contest, _RETAINED * MOST_ROWS // rows), *front])
     fresh.update_leader()
     return fresh
 
 
-def _retained(contest: Contest) -> list[Formula]:
+def _retained(contest: Contest, count: int = _RETAINED) -> list[Formula]:
     ranked = enumerate(contest.ranked_named())
-    return [*(e.formula for rank, e in ranked if rank < _RETAINED_NAMED or e.guess), *contest.formulas(_RETAINED)]
+    return [*(e.formula for rank, e in ranked if rank < _RETAINED_NAMED or e.guess), *contest.formulas(count)]
 
 
 def _still_stands(formula: Formula, data: Data, settings: Settings) -> bool:

@@ -15,6 +15,7 @@ class OutputFindings(msgspec.Struct, frozen=True):
     models: list[Model] = []
     front: list[Model] = []
     progress: list[Milestone] = []
+    identified: bool = False
 
 
 class Findings(msgspec.Struct, frozen=True):

@@ -36,6 +36,7 @@ def status(study: Study, searching: bool) -> Status:
         rounds=study.findings.rounds,
         candidates=study.findings.candidates,
         done=is_final or bool(ending),
+        identified=all(each.identified for each in outputs.values()),
     )
 
 
@@ -93,7 +94,7 @@ def _output_status(study: Study, output: str) -> OutputStatus:
     elif not study.current and labels and not found.models:
         message = _FIRST_ROUND
     best = found.models[0].text if found.models else None
-    return OutputStatus(labels, verdict, message, best, _suspects(study, output))
+    return OutputStatus(labels, verdict, message, best, _suspects(study, output), found.identified and study.current)
 
 
 def _suspects(study: Study, output: str) -> list[int]:

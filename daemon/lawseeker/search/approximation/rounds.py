@@ -12,7 +12,7 @@ from lawseeker.fitting.misfit import Accuracy
 from lawseeker.fitting.model import Model
 from lawseeker.fitting.noise import Noise
 from lawseeker.fitting.observation import spread_of
-from lawseeker.fitting.repeats import find_probes, is_noise_free, repeatability
+from lawseeker.fitting.repeats import find_probes, has_smooth_residuals, is_noise_free, repeatability
 from lawseeker.fitting.specification import sign_of
 from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Flags
@@ -28,6 +28,7 @@ from lawseeker.search.settings import Settings
 _LABELS_WITH_A_TOLERANCE, _LABELS_IF_REPEATABLE, _LABELS_OTHERWISE = 4, 10, 20  # before approximating begins
 _DECISIVE = 2.5  # times closer than the best law: no formula can come so close to what is noise
 _GROSS, _LEAST_GROSS = 100.0, 0.01  # times the usual miss, and as a share of the label
+_DENSE, _DENSE_VARIABLES = 50, 3  # labels, and twice as many for each variable, up to so many
 _SLIP = 8.0  # times the noise
 _REFITTED_ROWS = 3000
 
@@ -46,7 +47,11 @@ def is_called_for(data: Data, law: Model, settings: Settings) -> bool:
         return False
     repeats = repeatability(data, law)
     is_sure = data.specification.has_tolerance or repeats.is_exact
-    return not repeats.explains_residuals and (is_sure or len(data) >= _LABELS_OTHERWISE)
+    if repeats.explains_residuals or is_sure:
+        return not repeats.explains_residuals
+    # Among so many labels a point's neighbour is close enough to repeat any misfit.
+    is_dense = len(data) >= _DENSE * 2 ** len(law.formula.columns) and 0 < len(law.formula.columns) <= _DENSE_VARIABLES
+    return has_smooth_residuals(data, law) if is_dense else len(data) >= _LABELS_OTHERWISE
 
 
 def approximated(
@@ -76,10 +81,11 @@ def approximated(
     if len(fitter.data) < len(fitted):
         fitter = Fitter(fitted.take(sample_rows(fitted, _REFITTED_ROWS)), unit)
         pool = sorted(filter(None, (fitter.fit(each.descent) for each in pool)), key=lambda each: each.score)
-    while pool and not (fitter.is_sound(best := pool[0].descent.formula) and _is_defined(best, data)):
-        del pool[0]
     law_fit = fitter.fit(Descent(law.formula.anonymous, 0.0, 0))
-    if not pool or not (is_sure or (law_fit and pool[0].score + np.log(_DECISIVE) < law_fit.score)):
+    bar = np.inf if is_sure else law_fit.score - np.log(_DECISIVE) if law_fit else -np.inf
+    while pool and pool[0].score < bar and not (fitter.is_sound(e := pool[0].descent.formula) and _is_defined(e, data)):
+        del pool[0]
+    if not (pool and pool[0].score < bar):
         return population
     misfit = calibrated(misfit_of(pool, fitter, is_repeatable), data, population.forecasts)
     front, leader = front_of([each.descent.formula for each in pool], misfit, fitter)
@@ -117,8 +123,10 @@ def _not_wild(data: Data, law: Model, is_sure: bool) -> Flags:
     Less so while the rest may be noise: bending to one slip would make an approximation look far better than the law.
     """
     if not is_sure:
-        values = law.predict(data.inputs)
-        return law.trusted(len(data)) | (np.abs(data.labels - values) < _SLIP * law.noise.deviation(values))
+        flags, rows = law.trusted(len(data)), list(law.suspects)
+        values = law.predict(data.inputs[rows])
+        flags[rows] = np.abs(data.labels[rows] - values) < _SLIP * law.noise.deviation(values)
+        return flags
     sizes = np.abs(data.labels) if sign_of(data.labels) else spread_of(data.labels)
     misses = np.nan_to_num(np.abs(data.labels - law.predict(data.inputs)) / sizes)
     return law.trusted(len(data)) | (misses < max(_GROSS * np.median(misses), _LEAST_GROSS))

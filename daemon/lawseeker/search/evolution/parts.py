@@ -48,6 +48,7 @@ _PARTS = [
 ]
 _ITERATIONS, _ITERATIONS_FOR_A_WAVE = 3, 25
 _POLISHING_STEPS = 8
+_BINS = 128
 _POWERS, _FITTED = (-3.0, 4.0), (-2.0, 2.0)
 _SIZE_MARGIN = 2.5  # in the logarithm: how far outside the labels' range an argument may reach one
 _STEEPNESSES = (0.5, 30.0)  # over the range
@@ -87,6 +88,8 @@ class PartFitter:
         self, argument: Node, values: Floats, targets: Floats, weights: Floats, has_offset: bool
     ) -> Iterator[Node]:
         """The parts of an argument with these values, fitted to the targets, the best first."""
+        if len(values) > _BINS:
+            values, targets, weights = _binned(values, targets, weights)
         unit = float(np.median(np.abs(values[values != 0])))
         problem, boxes = new_problem(values[:, None] / unit, targets, weights), _boxes(values / unit)
         fits = []
@@ -103,6 +106,13 @@ class PartFitter:
         for length, program in sorted(fits, key=lambda fit: fit[0]):
             if length < np.inf:
                 yield Formula.from_program(program).tree.substitute([apply(op.MULTIPLY, constant(1 / unit), argument)])
+
+
+def _binned(values: Floats, targets: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
+    """The means of neighbouring rows say nearly all that the rows say of a smooth part."""
+    bins, masses = values.argsort().argsort() * _BINS // len(values), (weights / weights.max()) ** 2 + 1e-300
+    totals = np.bincount(bins, masses)
+    return np.bincount(bins, masses * values) / totals, np.bincount(bins, masses * targets) / totals, np.sqrt(totals)
 
 
 def _boxes(values: Floats) -> Floats:

@@ -17,11 +17,11 @@ from lawseeker.formula.formula import Formula
 from lawseeker.formula.rewriting import simplified
 from lawseeker.formula.tree import apply, constant
 from lawseeker.search.archive import formula_at, front_slots
-from lawseeker.search.contest import Contest
+from lawseeker.search.contest import Contest, sample_rows
 from lawseeker.search.population import Piece
 from lawseeker.search.regimes.assembly import Assembler, Assembly, quantities_of
 
-LEAST_ROWS = 6
+LEAST_ROWS, _MOST_ROWS = 6, 120
 _PIECES_KEPT, _PIECES_A_SEARCH = 16, 3
 _SEARCHES_KEPT, _TURNS = 3, 2
 _CAP_SHARE, _CAP_SIZES, _SMALLEST_CAP = 0.5, (0.15, 0.65), 4  # of the searches; as shares of the open rows; rows
@@ -43,7 +43,8 @@ class Splitting:
         rng: np.random.Generator,
     ) -> None:
         """`searcher` gives what takes one turn in a contest."""
-        self._contest, self._data, self._searcher, self._rng = contest, contest.data, searcher, rng
+        self._contest, self._searcher, self._rng = contest, searcher, rng
+        self._data = contest.data.take(sample_rows(contest.data, _MOST_ROWS))
         smooth = tuple(code for code in contest.settings.operators if code not in op.PIECEWISE) or (op.MULTIPLY,)
         self._settings = replace(contest.settings.for_a_part(), operators=smooth)
         self._quantities = quantities_of(self._data.inputs)
@@ -142,7 +143,7 @@ class Splitting:
         )
         points = np.array([len(set(data.point_keys[rows])) for rows in are_met])
         is_fine = (data.rounding.deviation(data.labels) < 1e-4 * np.ptp(data.labels)).all()
-        return ~are_met[is_fine & (points >= 3) & (20.0 * points > costs + 20)].any(axis=0)
+        return ~are_met[is_fine & (points >= 3) & ~are_met.all(axis=1) & (20.0 * points > costs + 20)].any(axis=0)
 
 
 def _losses(piece: Piece, values: Floats, labels: Floats) -> Floats:

@@ -55,6 +55,7 @@ def describe(model: Model, names: list[str], output: str, trials: Ints) -> resul
         parameters=[] if accuracy else [results.Parameter(*each) for each in estimates(model, names)],
         rejected=bool(model.judgement and model.judgement.is_rejected),
         remark=statement(model, names),
+        boundaries=[results.Boundary(to_python(each.quantity, names), *each[1:4]) for each in model.boundaries],
     )
 
 

@@ -69,7 +69,7 @@ def conclude(
         for best in models[:1]:
             figures = best.size, best.rmse, best.r_squared, best.support
             milestones.append(Milestone(len(data), best.text, *figures, verdict.state))
-        outputs[output] = OutputFindings(verdict.state, verdict.message, models, front, milestones)
+        outputs[output] = OutputFindings(verdict.state, verdict.message, models, front, milestones, verdict.identified)
     settled = all(each.settled or not each.models for each in scene.populations.values())
     candidates = sum(island.candidates for island in islands)
     ending, plan = reason_to_stop(situation, still_open, scene.rng()), []
