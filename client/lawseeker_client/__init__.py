@@ -41,10 +41,10 @@ from lawseeker_client.study import AsyncStudy
 
 __all__ = [
     "Accuracy",
-    "Boundary",
     "AsyncClient",
     "AsyncStudy",
     "BadRequest",
+    "Boundary",
     "BudgetSpent",
     "Change",
     "Client",

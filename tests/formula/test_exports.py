@@ -25,14 +25,26 @@ from lawseeker.formula.tree import apply, constant, number, variable
 
 AWKWARD = (
     "E I gamma µ μ mu int int_ np sympy A1 pi end pow _x __debug__ M_PI NAN lambda exp x1 x_1 température ΔT linux "
-    "abs erf sinh math y1 varargin a__b i float"
+    "abs erf sinh min choose math y1 varargin a__b i float"
 )
 NAMES = [*AWKWARD.split(), "n" * 70, "n" * 71]
 POINTS = np.random.default_rng(0).uniform(0.2, 0.9, (3, len(NAMES)))
 TRAPS = [
     *("-x**2", "(-x)**2", "-x**2*y", "x**y**2", "(x**y)**3", "x**-y**2", "2**-x*y", "(-2)**3*x", "1/2*x", "x**(1/3)"),
     *("x - (y - x)", "x - -2*y", "x/(y*x)", "x/(y/x)", "-(x + y)", "x - -(x + y)", "x*-y", "pi*x", "1e-7*x + 2e22*y"),
-    *("x**0.5", "2e-7**x", "3.5", "x", *(f"{function}(x)" for function in op.FUNCTIONS)),
+    *(
+        "x**0.5",
+        "2e-7**x",
+        "3.5",
+        "x",
+        *(f"{name}(x)" for name, code in op.FUNCTIONS.items() if code not in op.PIECEWISE),
+    ),
+    *(
+        "min(x, y)",
+        "-max(0.5, x - y)**2",
+        "2*(x if x < y else -y) + 1",
+        "log(x - 0.5) if x > 0.5 else 1 if y < 0.6 else 2",
+    ),
 ]
 
 
@@ -43,7 +55,7 @@ def random_tree(rng, depth):
     if rng.random() < 0.7:
         children = (random_tree(rng, rng.integers(depth)), random_tree(rng, depth - 1))
         return apply(int(rng.integers(op.ADD, op.POWER + 1)), *children[:: rng.choice([1, -1])])
-    return apply(int(rng.integers(op.SQUARE, max(op.OPERATORS.values()) + 1)), random_tree(rng, depth - 1))
+    return apply(int(rng.integers(op.SQUARE, op.ABS + 1)), random_tree(rng, depth - 1))
 
 
 def is_tame(tree):

@@ -14,6 +14,8 @@ from lawseeker.formula.parser import FormulaError, parse
 from lawseeker.formula.printer import shortest, to_python
 from lawseeker.formula.tree import apply, constant, number, variable
 
+UNARY = [name for name, code in op.FUNCTIONS.items() if op.TABLE[code].arity == 1]
+PIECEWISE = ["min(a*x, b)", "a*sqrt(max(0, x - b))", "a*x if x < 0.5 else log(b*(x - 0.5))"]
 NAMES = ["E", "I", "gamma"]
 POINTS = np.random.default_rng(0).uniform(-2, 3, (20, 3))
 
@@ -28,7 +30,8 @@ formulas = st.recursive(
         st.builds(
             apply, st.sampled_from([code for code in op.OPERATORS.values() if op.TABLE[code].arity == 2]), inner, inner
         ),
-        st.builds(apply, st.sampled_from([op.RECIPROCAL, *op.FUNCTIONS.values()]), inner),
+        st.builds(apply, st.sampled_from([op.RECIPROCAL, *map(op.FUNCTIONS.get, UNARY)]), inner),
+        st.builds(apply, st.just(op.IF), inner, inner, inner, inner),
     ),
     max_leaves=8,
 ).map(Formula.from_tree)
@@ -54,7 +57,7 @@ def test_printed_formula_gives_the_same_bits_in_python(formula):
         assert value == expected or (math.isnan(value) and math.isnan(expected))
 
 
-@pytest.mark.parametrize("text", [*(f"{name}(x)" for name in op.FUNCTIONS), "x**3", "x**2", "x**-0.3", "2**x"])
+@pytest.mark.parametrize("text", [*(f"{name}(x)" for name in UNARY), "x**3", "x**2", "x**-0.3", "2**x"])
 def test_fast_evaluator_agrees_with_the_c_library(text):
     rng = np.random.default_rng(1)
     wide = rng.choice([-1, 1], 300) * 10 ** rng.uniform(-30, 6, 300)
@@ -68,7 +71,7 @@ def test_fast_evaluator_agrees_with_the_c_library(text):
     )
 
 
-@pytest.mark.parametrize("text", [*(f"a*{name}(b*x)" for name in op.FUNCTIONS), "(a + x)**b", "(a - x)/(b*x)"])
+@pytest.mark.parametrize("text", [*(f"a*{name}(b*x)" for name in UNARY), "(a + x)**b", "(a - x)/(b*x)", *PIECEWISE])
 def test_gradient_matches_finite_differences(text):
     constants = np.array([1.3, 0.7])
     formula = parse(text, ["x"], free_constants=True).with_constants(constants)
@@ -85,6 +88,9 @@ def test_gradient_matches_finite_differences(text):
         ("x.real", "use only"),
         ("y + 1", "'y' is not one of the variables"),
         ("gamma(x)", "'gamma' is not one of the functions"),
+        ("min(x)", "min takes two or more"),
+        ("1 if x == 2 else 3", "compares with <"),
+        ("1 if x > 1 and x < 2 else 3", "as x < c and a < x < b do"),
         ("x +", "invalid syntax"),
         ("1e999", "too large"),
         ("+".join("x" * 130), "at most 255 nodes"),
@@ -127,7 +133,7 @@ def test_zeros_need_no_counting():
 def test_each_operator_has_every_part_and_is_what_its_entry_says(code):
     entry = op.TABLE[code]
     assert code in KERNELS and (entry.cost > 0) == entry.is_searched and entry.odds > 0
-    if entry.arity == 2:
+    if entry.arity > 1:
         return
     assert entry.power or (entry.spellings and all(entry.spellings) and entry.bits)
     function = Formula.from_tree(apply(code, variable(0)))
@@ -158,3 +164,13 @@ def test_a_variable_hides_the_function_of_its_name():
 def test_the_bounds_checks_cover_whole_lanes():
     with pytest.raises(IndexError):
         evaluate(parse("x", "x").to_program(), padded(POINTS.T), new_tape(), aligned_zeros(1, 16))
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["1 if x <= 2 else 0", "1 if x >= 2 else 0", "x if 1 <= x < 3 else -1", "min(x, 2, 4 - x)", "1/x if x > 0 else 7"],
+)
+def test_conditions_mean_what_they_mean_in_python(text):
+    points = np.arange(-1.0, 5.0)
+    formula, expected = parse(text, ["x"]), [eval(text, {"x": x}) for x in points.tolist()]
+    assert formula.evaluate(points[:, None]).tolist() == fast_values(formula, points[:, None]).tolist() == expected

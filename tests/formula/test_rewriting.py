@@ -25,6 +25,10 @@ def trees(leaves, binary, unary, *more):
     return st.recursive(leaves, grown, max_leaves=6)
 
 
+def conditional(inner):
+    return st.builds(apply, st.just(op.IF), inner, inner, inner, inner)
+
+
 variables = st.integers(0, 2).map(variable)
 sizes = st.sampled_from([0.3, 0.5, 1, 1.37, 2, math.pi])
 positive_leaves = st.one_of(variables, variables, sizes.map(number), sizes.map(constant))
@@ -38,14 +42,16 @@ positive = trees(
 )
 signed = trees(
     st.one_of(positive_leaves, positive, st.builds(apply, st.sampled_from([op.LOG, op.EXP]), positive)),
-    [op.ADD, op.SUBTRACT, op.SUBTRACT, op.MULTIPLY, op.DIVIDE],
+    [op.ADD, op.SUBTRACT, op.SUBTRACT, op.MULTIPLY, op.DIVIDE, op.MIN, op.MAX],
     [op.SQUARE, op.SIN, op.COS, op.ATAN, op.EXP, op.COSH, op.ERF, op.ABS],
+    conditional,
 )
 extremes = st.sampled_from([0, -1, 0.5, -2.5, 1e-300, 1e300, -1e200, 700])
 wild = trees(
     st.one_of(variables, extremes.map(number), extremes.map(constant)),
     [code for code in op.OPERATORS.values() if op.TABLE[code].arity == 2],
-    [op.SQUARE, op.RECIPROCAL, *op.FUNCTIONS.values()],
+    [code for code in op.OPERATORS.values() if op.TABLE[code].arity == 1],
+    conditional,
 )
 
 
@@ -84,6 +90,9 @@ def test_rewrites_of_undefined_and_overflowing_formulas_can_be_printed_and_read_
         ("sin(pi/2 - a)", "cos(a)"),
         ("-cos(a - pi)", "cos(a)"),
         ("cos(a + 1)", "cos(1 + a)"),
+        ("a if 2*b + 1 < 4 else c", "a if b < 1.5 else c"),
+        ("a if 3 - b < 1 else c", "a if b > 2 else c"),
+        ("max(a - 1, 0) + min(2, b)", "min(b, 2) + max(0, a - 1)"),
         ("-a*log(b/c)", "a*log(c/b)"),
     ],
 )

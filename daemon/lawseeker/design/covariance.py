@@ -7,14 +7,14 @@ import numpy as np
 from lawseeker.design.choosing import contender, sizes
 from lawseeker.fitting.misfit import Misfit
 from lawseeker.fitting.model import Model
-from lawseeker.fitting.prediction import error_factors
+from lawseeker.fitting.prediction import error_factors, weights_of
 from lawseeker.formula.arrays import Floats
 
 _CURIOSITY = 0.1  # a variance, in units of the noise, that no agreement among the rivals removes
 _OWN_ERRORS = 0.5  # how much those of their constants count, while guesses are being told apart
 _CAP = 5.0  # a rival that is this many deviations off is refuted, and one further off no more so
 _ABSOLUTE = 0.9  # the most that the stakes lean toward the error in the labels' own units
-_TEMPER = 0.3  # supports are raised to this power, because a search that goes on may overturn them
+_TEMPER = 0.3  # gaps in description length count only so much, because a search that goes on may overturn them
 
 
 class PredictiveCovariance:
@@ -107,7 +107,7 @@ def covariance_among_guesses(models: Sequence[Model], points: Floats, pending: F
 
 def _factors(models: Sequence[Model], points: Floats) -> tuple[Floats, Floats]:
     """The factors, and the noise at each point."""
-    weights = np.array([model.support for model in models]) ** _TEMPER + 1e-3
+    weights = weights_of(models, _TEMPER) + 1e-3
     weights /= weights.sum()
     with np.errstate(all="ignore"):
         values = np.array([model.predict(points) for model in models])

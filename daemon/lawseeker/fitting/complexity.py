@@ -36,9 +36,9 @@ class Grammar(NamedTuple):
 
 def new_grammar(priors: Priors, variables: int, centred: int = 0) -> Grammar:
     """The last `centred` of the variables are others less their origins."""
-    costs = priors.structure * kinds.surprisals()
+    costs = priors.structure * kinds.surprisals() + priors.node
     costs[:, op.CONSTANT] += priors.constant
-    costs[:, kinds.FITTED_POWER] += priors.constant
+    costs[:, kinds.FITTED_POWER] += priors.constant + priors.node
     costs[:, kinds.NEW_VARIABLE] += priors.variable_choice * math.log(variables - centred)
     costs[:, kinds.REPEATED_VARIABLE] += priors.repeated_variable
     costs[:, list(op.PIECEWISE)] += priors.breakpoint

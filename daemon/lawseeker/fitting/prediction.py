@@ -11,7 +11,7 @@ from lawseeker.fitting.specification import CLAIMED_SHARE, Specification
 from lawseeker.formula.arrays import Floats
 
 _NEGLIGIBLE_SUPPORT = 1e-4
-_TEMPER = 0.6  # a power of the supports, which overrate the leader: they leave no share for forms not yet seen
+_TEMPER = 0.6  # description lengths overrate the leader
 _MISFIT_FREEDOM, _MISFIT_QUANTILE = 5, 2.57  # the error of an approximation has long tails, like Student's t
 _SAFE_SHARE = 0.7  # of a tolerance: a study stops at the first estimate that is low enough, which tends to be too low
 _LOOSE_FIT = 0.7  # relative noise beyond this is misfit, and a value near zero would shrink its interval to nothing
@@ -80,13 +80,19 @@ def error_factors(model: Model, inputs: Floats, centre: Floats) -> Floats:
         return np.vstack([model.predict(inputs) - centre, model.constant_errors(inputs)])
 
 
+def weights_of(models: Sequence[Model], temper: float) -> Floats:
+    """Of the rivals that have support, by their description lengths times `temper`. The leader's is one."""
+    gaps = np.array([model.description_length - models[0].description_length for model in models]).clip(min=0)
+    return np.where([model.support > 0 for model in models], np.exp(-temper * gaps), 0.0)
+
+
 def law_deviation(models: Sequence[Model], inputs: Floats, temper: float = 1.0) -> Floats:
-    """How far the law may lie from the leader: the root mean square over the rivals, weighted by their support."""
+    """How far the law may lie from the leader: the root mean square over the rivals, each with its weight."""
     value = models[0].predict(inputs)
     variance, belief = np.zeros((2, len(inputs)))
     with np.errstate(all="ignore"):
-        for model in models:
-            if (weight := model.support**temper) >= _NEGLIGIBLE_SUPPORT:
+        for model, weight in zip(models, weights_of(models, temper), strict=True):
+            if weight >= _NEGLIGIBLE_SUPPORT:
                 square = (error_factors(model, inputs, value) ** 2).sum(axis=0)
                 defined = np.isfinite(square)
                 variance += weight * np.where(defined, square, 0.0)

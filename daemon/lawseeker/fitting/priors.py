@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 class Priors(NamedTuple):
     # Nodes
-    structure: float = 0.8  # times the grammar's cost, which spends some of its probability on other spellings
-    constant: float = -2.0  # the grammar has counted laws whose constants were left out as symbols
-    variable_choice: float = 0.3  # times the logarithm of the number of variables: one of many may fit by chance
-    repeated_variable: float = 0.5  # a variable that comes again can bend the curve that it has made
+    structure: float = 0.45  # times the grammar's cost: in full it trusts a few hundred laws too far
+    node: float = 0.45  # and this for each node, of whatever kind
+    constant: float = -2.0  # the rest of its cost is in `least_constant`
+    variable_choice: float = 1.0  # times the logarithm of the number of variables: one of many may fit by chance
+    repeated_variable: float = 0.8  # a variable that comes again can bend the curve that it has made
     centred_variable: float = 2.5  # a law seldom counts a variable from where its measurements begin
-    number: float = 2.0  # times the logarithm of how many numbers are as round
+    number: float = 1.6  # times the logarithm of how many numbers are as round
     odd_number: float = 10.0  # a number that is not round is a constant in all but name
 
     # Shapes that can mimic almost any curve, and are rare in laws
@@ -25,10 +26,10 @@ class Priors(NamedTuple):
     # The unit penalty. Noisy labels cannot show that a place which holds in one choice of units only is exact, and a
     # search would use each as a constant that costs nothing.
     unit_mismatch: float = 1.5  # x - 1, exp(x)
-    unit_angle: float = 1.0  # sin(x): angles have one natural unit
+    unit_angle: float = 1.5  # sin(x): angles have one natural unit
     unit_ratio: float = 0.25  # times either of those for a ratio of variables, whose units may well cancel
     unit_number: float = 1.5  # the 2 of 2*x
-    unit_scale: float = 2.5  # no fitted constant scales the whole formula
+    unit_scale: float = 2.0  # no fitted constant scales the whole formula
 
     # Constants
     least_constant: float = 3.2  # even one that the labels hardly fix pays for its order of magnitude

@@ -250,7 +250,7 @@ def _piecewise(code: int, *arguments: Sum) -> Sum:
     lead, *others = (term for term in difference if term.factors)
     size = lead.coefficient.value
     quantity = (Term(lead.factors), *(Term(e.factors, e.coefficient.times(Coefficient(1 / size))) for e in others))
-    threshold = scalar(-offset.value / size, offset.is_free or lead.coefficient.is_free)
+    threshold = scalar(value := -offset.value / size, offset.is_free or lead.coefficient.is_free or value % 1 != 0)
     if size < 0:  # to turn the comparison round would move the points at the threshold itself to the other piece
         return _single(Base(code, (first, threshold, quantity, last)))
     return _single(Base(code, (first, quantity, threshold, last)))

@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -21,12 +20,15 @@ from lawseeker.search.contest import MOST_ROWS, Contest
 from lawseeker.search.named.comparison import judged, undefined
 from lawseeker.search.named.templates import blank
 from lawseeker.search.racing import raced
+from lawseeker.search.support import supporting
 
 MOST_RIVALS = 12
 _CANDIDATES = 12
 _FRONT_SIZE = 12
 _PROBES = 200
 _INDISTINCT = 0.2  # of the noise: formulas that are nowhere further apart are one rival
+_SAME = 0.01  # unless the second is about as likely, with no more constants: then it must be this close
+_ABOUT_AS_LIKELY = 4.0  # nats
 _MOST_PROFILED = 3e6  # labels times the cube of the constants: beyond this their errors give the intervals
 
 
@@ -53,17 +55,16 @@ def report(contest: Contest, assured: list[Model]) -> Report:
     if not rivals[0].exact:
         rivals = [each for each in rivals if _can_be(each, data)] or rivals
     leader, trusted = rivals[0], rivals[0].trusted(len(data))
-    total = sum(math.exp(leader.description_length - model.description_length) for model in rivals)
+    support_of = supporting(contest, rivals)
 
     @functools.cache
     def finished(model: Model) -> Model:
-        support = math.exp(min(leader.description_length - model.description_length, 0)) / total
         is_believed = model in rivals or (model.guess and _can_be(model, data))
         is_profiled = model.formula.source and (model.guess or model == leader)
         if is_profiled and len(data) * model.formula.free_constants**3 <= _MOST_PROFILED:
             model = dataclasses.replace(model, intervals=profiled(model, assessor))
         model = judged(model, leader, data) if model.guess else model
-        return dataclasses.replace(_finished(model, data, trusted), support=support if is_believed else 0.0)
+        return dataclasses.replace(_finished(model, data, trusted), support=support_of(model) if is_believed else 0.0)
 
     pairs = zip(contest.settings.guesses, guesses, strict=True)
     listed = [finished(fit) if fit else undefined(blank(guess, contest), leader, data) for guess, fit in pairs]
@@ -118,10 +119,18 @@ def _distinct(models: Iterable[Model], data: Data) -> list[Model]:
         for model in sorted(models, key=lambda model: model.description_length):
             values = model.predict(points)
             is_refit = any(model.formula.form == other.formula.form for other, _, _ in kept)
-            is_apart = all((np.abs(values - other) > gap).any() for _, other, gap in kept)
+            gaps = (np.abs(values - theirs) - slack * np.abs(theirs) for _, theirs, _ in kept)
+            bars = (_least_gap(model, other) * noise for other, _, noise in kept)
+            is_apart = all((gap > bar).any() for gap, bar in zip(gaps, bars, strict=True))
             if not is_refit and (is_apart or model.guess):
-                kept.append((model, values, _INDISTINCT * model.noise.deviation(values) + slack * np.abs(values)))
+                kept.append((model, values, model.noise.deviation(values)))
     return [model for model, _, _ in kept[:MOST_RIVALS]]
+
+
+def _least_gap(model: Model, better: Model) -> float:
+    is_likely = model.description_length < better.description_length + _ABOUT_AS_LIKELY
+    is_rival = is_likely and model.formula.free_constants <= better.formula.free_constants and not better.exact
+    return _SAME if is_rival else _INDISTINCT
 
 
 def _undominated(models: list[Model]) -> tuple[Model, ...]:

@@ -4,6 +4,7 @@ A part is a cap, which is the rows at one end of a variable, a group or the labe
 assembly. Rows that a piece meets exactly are left out, so that the search goes on with those that are unexplained.
 """
 
+import itertools
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
@@ -20,17 +21,17 @@ from lawseeker.search.archive import formula_at, front_slots
 from lawseeker.search.contest import Contest, sample_rows
 from lawseeker.search.population import Piece
 from lawseeker.search.regimes.assembly import Assembler, Assembly, quantities_of
+from lawseeker.search.regimes.pieces import EXACT, branches, losses_of, regressions
 
 LEAST_ROWS, _MOST_ROWS = 6, 120
 _PIECES_KEPT, _PIECES_A_SEARCH = 16, 3
-_SEARCHES_KEPT, _TURNS = 3, 2
-_CAP_SHARE, _CAP_SIZES, _SMALLEST_CAP = 0.5, (0.15, 0.65), 4  # of the searches; as shares of the open rows; rows
+_SEARCHES_KEPT, _TURNS = 2, 2
+_CAP_SHARE, _CAP_SIZES, _SMALLEST_CAP = 0.35, (0.15, 0.65), 4  # of the searches; as shares of the open rows; rows
 _BY_LABEL, _BY_VARIABLE = 0.2, 0.6  # of the caps
 _OFFERED = 4  # assemblies
 _BEHIND = 25.0  # nats by which an assembly may be longer than one piece alone: a joint fit may gain so much
 _MOST_SEARCHES, _BREAKTHROUGH = 4, 20.0  # a step goes on while the best assembly gains so many nats
-_FAR_OFF = 3.0  # nats beyond the logarithm of its miss, for a label that a piece does not explain
-_EXACT = 1e-11
+_REGRESSIONS = 12  # caps in a step
 _LONGEST = 70
 
 
@@ -51,13 +52,15 @@ class Splitting:
         self._searches: dict[bytes, tuple[Contest, Callable[[], object]]] = {}
         self._offered: set[Formula] = set()
         self._best: Assembly | None = None
+        self._open = np.ones(len(self._data), bool)
         self.pieces, self.candidates = (
             [e for e in pieces if max(e.formula.columns, default=0) < self._data.variables],
             0,
         )
 
     def step(self) -> list[Formula]:
-        assemblies = self._assembled(self._of_the_leader())
+        caps = (self._data.take(self._cap(self._open_rows())) for _ in range(_REGRESSIONS))
+        assemblies = self._assembled([*branches(self._contest.leader), *itertools.chain(*map(regressions, caps))])
         for _ in range(_MOST_SEARCHES):
             before = self._best.length if self._best else np.inf
             assemblies = self._assembled(self._searched(self._rows()))
@@ -69,33 +72,23 @@ class Splitting:
         self.candidates += len(new)
         return list(map(simplified, new))
 
-    def _of_the_leader(self) -> Iterable[Piece]:
-        """Its pieces were fitted together, and the edits have had their turn at them."""
-        leader, branches = self._contest.leader, [self._contest.leader.formula.anonymous]
-        while branches[0].is_piecewise and len(branches) < _PIECES_KEPT // 2:
-            formula = branches.pop(0)
-            node = max(node for node, code in enumerate(formula.codes) if code in op.PIECEWISE)
-            ends = (formula.subtree(formula.operands(node)[end]).tree for end in (0, -1))
-            branches += [simplified(Formula.from_tree(formula.grafted(node, end))) for end in ends]
-            branches.sort(key=lambda each: not each.is_piecewise)
-        share = leader.complexity / max(leader.formula.size, 1)
-        return [Piece(each, leader.noise, share * each.size) for each in branches if not each.is_piecewise]
-
     def _rows(self) -> Ints:
-        rng, rows = self._rng, np.flatnonzero(self._open if self._open.any() else ~self._open)
-        if rng.random() > _CAP_SHARE or len(rows) <= _SMALLEST_CAP:
+        rows = self._open_rows()
+        if self._rng.random() > _CAP_SHARE or len(rows) <= _SMALLEST_CAP:
             regimes = [each for each in (self._best.regimes if self._best else ()) if self._open[each].any()]
             if len(rows) < len(self._data):
                 return rows
             if len(regimes) > 1:
-                return np.sort(regimes[rng.integers(len(regimes))])
-        draw, lines = rng.random(), self._quantities.values
-        if draw < _BY_LABEL or not len(lines):
-            line = self._data.labels
-        else:
-            line = lines[
-                rng.integers(min(len(lines), self._data.variables ** (1 if draw < _BY_LABEL + _BY_VARIABLE else 2)))
-            ]
+                return np.sort(regimes[self._rng.integers(len(regimes))])
+        return self._cap(rows)
+
+    def _open_rows(self) -> Ints:
+        return np.flatnonzero(self._open | ~self._open.any())
+
+    def _cap(self, rows: Ints) -> Ints:
+        rng, lines, draw = self._rng, self._quantities.values, self._rng.random()
+        choices = min(len(lines), self._data.variables ** (1 if draw < _BY_LABEL + _BY_VARIABLE else 2))
+        line = lines[rng.integers(choices)] if draw > _BY_LABEL and choices else self._data.labels
         size = max(_SMALLEST_CAP, round(len(rows) * rng.uniform(*_CAP_SIZES)))
         return np.sort(rows[(line[rows] * rng.choice([-1, 1])).argsort()[:size]])
 
@@ -123,12 +116,14 @@ class Splitting:
         """Also keeps the pieces that are in use or save most, and notes which rows are open."""
         pieces = list({piece.formula: piece for piece in (*self.pieces, *new)}.values())
         values = np.array([piece.formula.evaluate(self._data.inputs) for piece in pieces])
-        losses = np.array([_losses(piece, line, self._data.labels) for piece, line in zip(pieces, values, strict=True)])
+        losses = np.array(
+            [losses_of(piece, line, self._data.labels) for piece, line in zip(pieces, values, strict=True)]
+        )
         costs, trees = np.array([piece.cost for piece in pieces]), [piece.formula.tree for piece in pieces]
         assembler = Assembler(trees, values, losses, costs, self._quantities)
         alone = assembler.alone(np.arange(len(self._data)))
         assemblies = assembler.assemblies() if len(self._quantities.trees) else []
-        self._best = min([alone, *assemblies], key=lambda each: each.length) if not assemblies else assemblies[0]
+        self._best = assemblies[0] if assemblies else alone
         savings = (losses[alone.pieces[0]] - losses).clip(min=0).sum(axis=1) - costs
         used = [piece for each in (*assemblies[:_OFFERED], alone) for piece in each.pieces]
         self.pieces = [pieces[at] for at in dict.fromkeys([*used, *np.argsort(-savings).tolist()])][:_PIECES_KEPT]
@@ -138,17 +133,7 @@ class Splitting:
     def _unexplained(self, values: Floats, costs: Floats) -> Flags:
         """A piece explains the rows that it meets exactly, if they are so many that it cannot be by chance."""
         data = self._data
-        are_met = np.abs(values - data.labels) <= _EXACT * np.abs(data.labels) + 4 * data.rounding.deviation(
-            data.labels
-        )
+        are_met = np.abs(values - data.labels) <= EXACT * np.abs(data.labels) + 4 * data.rounding.deviation(data.labels)
         points = np.array([len(set(data.point_keys[rows])) for rows in are_met])
         is_fine = (data.rounding.deviation(data.labels) < 1e-4 * np.ptp(data.labels)).all()
         return ~are_met[is_fine & (points >= 3) & ~are_met.all(axis=1) & (20.0 * points > costs + 20)].any(axis=0)
-
-
-def _losses(piece: Piece, values: Floats, labels: Floats) -> Floats:
-    sizes = np.abs(labels)
-    floor = _EXACT * np.maximum(sizes, sizes[sizes > 0].min(initial=1e300 if sizes.any() else 1.0))
-    deviations, misses = np.fmax(piece.noise.deviation(values), floor), np.abs(values - labels)
-    losses = np.minimum(np.log(deviations) + (misses / deviations) ** 2 / 2, np.log(misses + deviations) + _FAR_OFF)
-    return np.where(np.isfinite(losses), losses, np.log(sizes.max() + 1e-300) + 10 * _FAR_OFF)
