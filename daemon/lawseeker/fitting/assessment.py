@@ -77,8 +77,10 @@ class Assessor:
         fits = []
         if formula.parameters:
             formula = formula.with_constants(scorer.normal.table.admissible(formula.constants))
-        for weights in self.named_weights if formula.source else self._first_weights:
-            program, scorer.problem.weights[:] = self._placed(formula, weights).to_program(), weights
+        ways = self.named_weights if formula.source else self._first_weights
+        formula = self._placed(formula, ways[-1])
+        for weights in ways:
+            program, scorer.problem.weights[:] = formula.to_program(), weights
             fits.append((program, appraise(program, scorer, steps, np.inf)))
         return min(fits, key=lambda fit: fit[1].length)
 

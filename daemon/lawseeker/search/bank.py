@@ -17,7 +17,7 @@ from lawseeker.formula.formula import Formula
 from lawseeker.formula.lanes import WIDTH
 from lawseeker.formula.parser import parse
 from lawseeker.formula.randomness import scramble
-from lawseeker.formula.tree import Node, apply, number
+from lawseeker.formula.tree import Node, apply, number, variable
 from lawseeker.search.monomials import lattice, monomial_tree, monomial_values
 from lawseeker.search.settings import Settings
 
@@ -47,7 +47,6 @@ def _steps(bits_by_text: dict[str, int], kind: Kind, skips: int = 0) -> list[Ste
 _SCALINGS = {"2*a": 5, "a/2": 5, "3*a": 7, "a/3": 7, "4*a": 8, "a/4": 8, "pi*a": 7, "2*pi*a": 7, "a/(2*pi)": 8}
 _FUNCTIONS = {f"{entry.name}(a)": entry.bits for entry in op.TABLE.values() if entry.is_transcendental}
 _FUNCTIONS |= {"exp(-a)": 5, "exp(a) - 1": 6, "1 - exp(-a)": 6, "a**b": 7, "b**a": 7}
-_FUNCTIONS |= {"sin(pi*a/180)": 9, "cos(pi*a/180)": 9, "tan(pi*a/180)": 11}
 _ALGEBRAIC = {f"{e.name}(a)": e.bits for e in op.TABLE.values() if e.bits and not (e.is_transcendental or e.power)}
 _STEPS = [
     *_steps({"a*b": 1, "a/b": 1, "b/a": 1}, Kind.PRODUCT, Kind.SCALED),
@@ -59,8 +58,10 @@ _STEPS = [
     *_steps(_FUNCTIONS, Kind.FUNCTION | Kind.TRANSCENDENTAL, Kind.TRANSCENDENTAL),
     *_steps(_ALGEBRAIC, Kind.FUNCTION, Kind.SCALED),
 ]
-_MONOMIAL, _GROUP = -1, -2  # in place of a step
+_MONOMIAL, _READY = -1, -2  # in place of a step: from the lattice, or given as a formula of the variables
 _GROUP_BITS = 2
+_OF_DEGREES = _steps({"sin(pi*a/180)": 6, "cos(pi*a/180)": 6, "tan(pi*a/180)": 8}, Kind.FUNCTION | Kind.TRANSCENDENTAL)
+_DEGREES = (7, 360)  # a variable whose greatest size lies between these is no angle in radians
 _FACTOR_BITS = 0.5
 _REUSE_BITS = 2  # for joining two entries that share a variable: laws seldom do
 _MOST_BITS = 60
@@ -74,7 +75,8 @@ class Bank:
 
     def __init__(self, inputs: Floats, capacity: int, settings: Settings) -> None:
         self._inputs = inputs
-        self._groups = settings.groups
+        self._ready = [Step(group, _GROUP_BITS, int(Kind.MONOMIAL), 0) for group in settings.groups]
+        self._ready += _in_degrees(inputs, settings)
         self._steps = [step for step in _STEPS if settings.permits(step.formula)]
         self._lattice = lattice(inputs.shape[1], _MOST_MONOMIALS, bits_per_factor=_FACTOR_BITS)
         self._values = np.empty((capacity, len(inputs)))
@@ -108,8 +110,8 @@ class Bank:
         step, left, right, negated = self._notes[entry, _STEP:].tolist()
         if step == _MONOMIAL:
             tree = monomial_tree(self._lattice.exponents[left])
-        elif step == _GROUP:
-            tree = self._groups[left].tree
+        elif step == _READY:
+            tree = self._ready[left].formula.tree
         else:
             tree = self._steps[step].formula.tree.substitute([self.tree(left), self.tree(right)])
         return apply(op.MULTIPLY, number(-1), tree) if negated else tree
@@ -120,9 +122,8 @@ class Bank:
         levels = [np.zeros(0, int)]  # the entries of each cost
         for cost in range(1, _MOST_BITS):
             first = self._size
-            if cost == _GROUP_BITS and self._groups:
-                values = np.array([group.evaluate(self._inputs) for group in self._groups])
-                yield self._append(values, cost, Kind.MONOMIAL, 0, _GROUP, np.arange(len(values)), 0)
+            for index, ready in ((index, each) for index, each in enumerate(self._ready) if each.bits == cost):
+                yield self._append(ready.formula.evaluate(self._inputs)[None], cost, ready.kind, 0, _READY, index, 0)
             chosen = np.flatnonzero(self._lattice.costs == cost)
             exponents = self._lattice.exponents[chosen]
             uses = np.bitwise_or.reduce((exponents != 0) << np.arange(variables) % 31, axis=1)
@@ -180,6 +181,13 @@ class Bank:
             _keep_new(self.values[1:], self._notes[1:], self._values, self._notes, 1, self._seen)
         self._size = _keep_new(values, notes, self._values, self._notes, self._size, self._seen)
         return int(values.size)
+
+
+def _in_degrees(inputs: Floats, settings: Settings) -> Iterator[Step]:
+    sizes = np.abs(inputs).max(axis=0)
+    for column, step in itertools.product(np.flatnonzero((_DEGREES[0] < sizes) & (sizes <= _DEGREES[1])), _OF_DEGREES):
+        if settings.permits(step.formula):
+            yield step._replace(formula=Formula.from_tree(step.formula.tree.substitute([variable(int(column))])))
 
 
 @hot_kernel

@@ -38,11 +38,11 @@ class _Entry(NamedTuple):
 
 
 _SOURCES = {
-    "matching": _Entry("matching", 0.36, 0.12),
-    "edits": _Entry("edits", 0.34, 0.42),
-    "joining": _Entry("evolution", 0.16, 0.34, joining.LEAST_ROWS),
-    "splitting": _Entry("edits", 0.10, 0.09, splitting.LEAST_ROWS),
-    "stackgp": _Entry("evolution", 0.04, 0.03),
+    "matching": _Entry("matching", 0.33, 0.14),
+    "edits": _Entry("edits", 0.30, 0.47),
+    "joining": _Entry("evolution", 0.25, 0.27, joining.LEAST_ROWS),
+    "splitting": _Entry("edits", 0.09, 0.09, splitting.LEAST_ROWS),
+    "stackgp": _Entry("evolution", 0.03, 0.03),
 }
 _FULL_GAIN = 10.0  # nats: more in one step counts no more
 _FADING = 0.7  # of a source's gain, with each of its steps

@@ -1,6 +1,7 @@
 """The chance that each rival has the law's form, with a share left for forms that the search has not seen.
 
-The figures are a logistic fit to searches on noisy tables of the tuning laws. `benchmarks.discover` checks them.
+The figures are a logistic fit to noisy tables of the tuning laws, made a little bolder for chosen points.
+`benchmarks.discover` checks them.
 """
 
 import math
@@ -11,9 +12,9 @@ from lawseeker.fitting.model import Model
 from lawseeker.fitting.score import SOLVER_TOLERANCE
 from lawseeker.search.contest import Contest
 
-_TEMPERATURE = 1.7  # description lengths overstate the gaps between forms, since the prior is only roughly right
+_TEMPERATURE = 1.5  # description lengths overstate the gaps between forms, since the prior is only roughly right
 # The log odds of an unseen form grow with the cost of the leader's, and fall with what it saves over a constant.
-_UNSEEN, _BY_FORM, _BY_SAVING = -0.6, 0.27, -1.3
+_UNSEEN, _BY_FORM, _BY_SAVING = -1.1, 0.27, -1.3
 _BY_CHANCE = 12.0  # nats that some exact formula saves on any few labels
 
 

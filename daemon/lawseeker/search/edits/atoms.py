@@ -47,7 +47,7 @@ def new_parent(problem: Problem) -> Parent:
 
 def new_atoms(problem: Problem, settings: Settings) -> Atoms:
     variables = len(problem.columns)
-    shelf = _expressions(variables, Settings(settings.operators, groups=settings.groups))
+    shelf = _shelf(variables, _reduced(settings))
     values = _values(shelf, problem.columns[:, :CHUNK].copy(), problem.tape)
     usable = np.isfinite(values).all(axis=1) & (values != values[:, :1]).any(axis=1)
     usable[:variables] = True
@@ -55,8 +55,23 @@ def new_atoms(problem: Problem, settings: Settings) -> Atoms:
         return Atoms(Shelf(*(part[usable] for part in shelf)), values[usable], np.log(np.abs(values[usable])))
 
 
+def small_expressions(variables: int, settings: Settings) -> list[Formula]:
+    """The cheapest first, starting with the variables."""
+    return _expressions(variables, _reduced(settings))
+
+
+def _reduced(settings: Settings) -> Settings:
+    """To what bears on atoms, so that one list serves many searches."""
+    return Settings(tuple({*settings.operators} | op.PIECEWISE), groups=settings.groups)
+
+
 @functools.lru_cache(maxsize=16)
-def _expressions(variables: int, settings: Settings) -> Shelf:
+def _shelf(variables: int, settings: Settings) -> Shelf:
+    return shelve(_expressions(variables, settings))
+
+
+@functools.lru_cache(maxsize=16)
+def _expressions(variables: int, settings: Settings) -> list[Formula]:
     count = min(_ATOMS_PER_VARIABLE * variables, _MOST_ATOMS)
     bank = Bank(np.random.default_rng(0).uniform(0.6, 1.6, (6, variables)), 2 * count, settings)
     with np.errstate(all="ignore"):
@@ -64,7 +79,7 @@ def _expressions(variables: int, settings: Settings) -> Shelf:
     entries = bank.entries_of(Kind.MONOMIAL | Kind.PRODUCT | Kind.SUM | Kind.FUNCTION)[1:count]
     formulas = [Formula(bytes([op.VARIABLE + column]), (0.0,)) for column in range(variables)]
     formulas += [simplified(Formula.from_tree(tree)) for tree in map(bank.tree, entries) if tree.size <= op.MAX_LENGTH]
-    return shelve([formula for formula in dict.fromkeys(formulas) if settings.permits(formula)])
+    return [formula for formula in dict.fromkeys(formulas) if settings.permits(formula)]
 
 
 @kernel

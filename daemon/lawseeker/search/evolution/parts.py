@@ -3,7 +3,6 @@
 import functools
 import itertools
 import math
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +17,7 @@ from lawseeker.formula.arrays import Floats, Ints
 from lawseeker.formula.formula import Formula
 from lawseeker.formula.parameters import MAX_CONSTANTS
 from lawseeker.formula.parser import parse
-from lawseeker.formula.program import IS_PERIODIC
+from lawseeker.formula.program import Program
 from lawseeker.formula.randomness import new_stream
 from lawseeker.formula.rewriting import simplified
 from lawseeker.formula.tree import Node, apply, constant, variable
@@ -29,7 +28,18 @@ _SLOTS = ("z", "size", "power", "place", "steepness", "frequency", "phase", "fit
 _SCALED = [f"(exp(size)*{power})" for power in ("z", "1/z", "z**2", "1/z**2", "sqrt(z)", "z**power")]
 _SHIFTED = ["(exp(steepness)*(z - place))", "(exp(steepness)*(place - z))", "(exp(steepness)**2*(z - place)**2)"]
 _FUNCTIONS = ("exp(-u)", "exp(u)", "1 + u", "1 - u", "1/(1 + u)", "1/(1 - u)", "1 - exp(-u)", "exp(u) - 1")
-_RARER = ("1/(exp(u) - 1)", "log(1 + u)", "tanh(u)", "(1 + u)**power", "1/(1 + u)**2", "1/sqrt(1 + u)", "sqrt(1 + u)")
+_RARER = (
+    "1/(exp(u) - 1)",
+    "log(1 + u)",
+    "tanh(u)",
+    "atan(u)",
+    "sin(u)",
+    "cos(u)",
+    "(1 + u)**power",
+    "1/(1 + u)**2",
+    "1/sqrt(1 + u)",
+    "sqrt(1 + u)",
+)
 _WAVES = ("cos(frequency*z + phase)", "sin(frequency*z)", "cos(frequency*z)", "sin(frequency*z)**2")
 _PARTS = [
     *("z", "1/z", "z**2", "1/z**2", "sqrt(z)", "z**power", "log(exp(size)*z)", "exp(fitted*z)", "exp(fitted/z)"),
@@ -62,16 +72,26 @@ class Part(NamedTuple):
     iterations: int
 
 
+class Fitted(NamedTuple):
+    length: float  # roughly, and comparable for one set of targets
+    program: Program
+    argument: Node
+
+    @property
+    def tree(self) -> Node:
+        return Formula.from_program(self.program).tree.substitute([self.argument])
+
+
 @functools.lru_cache(maxsize=16)
-def _parts(settings: Settings, has_offset: bool) -> list[Part]:
+def _parts(settings: Settings, has_offset: bool, waves_only: bool) -> list[Part]:
     grammar, parts = new_grammar(settings.priors, 1), []
-    for marked in filter(settings.permits, (parse(text, _SLOTS) for text in _PARTS)):
+    for marked in filter(settings.permits, (parse(text, _SLOTS) for text in (_WAVES[:2] if waves_only else _PARTS))):
         slots = [code - op.VARIABLE for code in marked.codes if code > op.VARIABLE]
         leaves = [variable(0), *(constant(1 + place / 7) for place in range(len(_SLOTS)))]
         tree = apply(op.MULTIPLY, marked.tree.substitute(leaves), constant(1))
         formula = Formula.from_tree(apply(op.ADD, tree, constant(1)) if has_offset else tree)
         cost = form_cost(simplified(formula).to_program(), grammar) + _NATS_A_CONSTANT * len(slots)
-        is_wave = IS_PERIODIC[list(marked.codes)].any()
+        is_wave = _SLOTS.index("frequency") in slots
         parts.append(Part(formula, np.array(slots, int), cost, _ITERATIONS_FOR_A_WAVE if is_wave else _ITERATIONS))
     return parts
 
@@ -84,16 +104,16 @@ class PartFitter:
         self._steps = _POLISHING_STEPS if settings.tuning in ("both", "levenberg") else 0
         self.candidates = 0
 
-    def ranked(
-        self, argument: Node, values: Floats, targets: Floats, weights: Floats, has_offset: bool
-    ) -> Iterator[Node]:
-        """The parts of an argument with these values, fitted to the targets, the best first."""
+    def fits(
+        self, argument: Node, values: Floats, targets: Floats, weights: Floats, *, has_offset: bool, waves_only: bool
+    ) -> list[Fitted]:
+        """The parts of an argument with these values, fitted to the targets."""
         if len(values) > _BINS:
             values, targets, weights = _binned(values, targets, weights)
         unit = float(np.median(np.abs(values[values != 0])))
         problem, boxes = new_problem(values[:, None] / unit, targets, weights), _boxes(values / unit)
-        fits = []
-        for part in _parts(self._settings, has_offset):
+        scaled, fits = apply(op.MULTIPLY, constant(1 / unit), argument), []
+        for part in _parts(self._settings, has_offset, waves_only):
             program, count = part.formula.to_program(), len(part.slots)
             nodes, (lows, highs) = np.flatnonzero(program.codes == op.CONSTANT), np.zeros((2, count + 2))
             lows[:count], highs[:count] = boxes[:, part.slots]
@@ -101,11 +121,9 @@ class PartFitter:
             if self._uses_bison and count:
                 tune(program, problem, self._herd, lows, highs, part.iterations, np.True_, self._stream)
             squares = max(polish(program, problem, self._normal, self._steps), 1e-300)
-            fits.append((0.5 * (len(values) - count) * math.log(squares) + part.cost, program))
+            fits.append(Fitted(0.5 * (len(values) - count) * math.log(squares) + part.cost, program, scaled))
         self.candidates += len(fits)
-        for length, program in sorted(fits, key=lambda fit: fit[0]):
-            if length < np.inf:
-                yield Formula.from_program(program).tree.substitute([apply(op.MULTIPLY, constant(1 / unit), argument)])
+        return [fit for fit in fits if fit.length < np.inf]
 
 
 def _binned(values: Floats, targets: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:

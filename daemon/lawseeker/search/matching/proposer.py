@@ -16,6 +16,7 @@ from lawseeker.formula.rewriting import simplified
 from lawseeker.formula.tree import Node, apply, constant
 from lawseeker.search.bank import Bank
 from lawseeker.search.matching.products import ProductMatcher
+from lawseeker.search.matching.quadratics import quadratic_matches
 from lawseeker.search.matching.sums import SumMatcher
 from lawseeker.search.matching.targets import EXACT_MATCH, WORK_PER_CALL, Match, Rows
 from lawseeker.search.settings import Settings
@@ -73,6 +74,7 @@ class Matching:
                 yield from matcher.search(size * _WORK_PER_ENTRY // (1 + 2 * free_exponents))
                 yield from matcher.best()
                 yield _WORK_PER_MATCH
+            yield from quadratic_matches(self._rows, self._settings) if self.depth == 0 else ()
             self.depth += 1
 
 

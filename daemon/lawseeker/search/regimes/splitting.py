@@ -63,7 +63,7 @@ class Splitting:
         assemblies = self._assembled([*branches(self._contest.leader), *itertools.chain(*map(regressions, caps))])
         for _ in range(_MOST_SEARCHES):
             before = self._best.length if self._best else np.inf
-            assemblies = self._assembled(self._searched(self._rows()))
+            assemblies = self._assembled(self._searched(self._rows(), _TURNS if assemblies else 1))
             if not (self._best and self._best.length < before - _BREAKTHROUGH and self._open.any()):
                 break
         trees = (tree for each in assemblies[:_OFFERED] for tree in each.spellings if tree.size <= _LONGEST)
@@ -92,7 +92,7 @@ class Splitting:
         size = max(_SMALLEST_CAP, round(len(rows) * rng.uniform(*_CAP_SIZES)))
         return np.sort(rows[(line[rows] * rng.choice([-1, 1])).argsort()[:size]])
 
-    def _searched(self, rows: Ints) -> list[Piece]:
+    def _searched(self, rows: Ints, turns: int) -> list[Piece]:
         """A part that comes again is searched further."""
         if (key := rows.tobytes()) not in self._searches:
             data = replace(
@@ -105,7 +105,7 @@ class Splitting:
             part.update_leader()
             self._searches = dict([*self._searches.items()][1 - _SEARCHES_KEPT :]) | {key: (part, self._searcher(part))}
         part, take_turn = self._searches[key]
-        for _ in range(_TURNS * (len(rows) >= 3)):
+        for _ in range(turns * (len(rows) >= 3)):
             if not part.is_won:
                 take_turn()
         shorter = (formula_at(part.archive, slot) for slot in front_slots(part.archive, _PIECES_A_SEARCH + 1)[1:])
