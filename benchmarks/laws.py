@@ -142,7 +142,11 @@ class Instrument:
     def measure(self, law: Law, inputs: Floats, rng: np.random.Generator) -> Floats:
         values = law.formula.evaluate(inputs)
         labels = values + self.deviation(law, values) * rng.normal(size=len(values))
-        return np.array([float(f"{label:.{self.digits}g}") for label in labels])
+        return (
+            labels
+            if self.digits == Instrument.digits
+            else np.array([float(f"{label:.{self.digits}g}") for label in labels])
+        )
 
     def table(self, law: Law, rows: int) -> tuple[Law, Floats, Floats]:
         """The law in disguise, uniform rows and their labels: the same ones each time."""

@@ -43,6 +43,7 @@ OPERATORS = [
     ("cos", "cos", StackGP.cos),
 ]
 SIZE_LIMITS = range(4, 35)
+_MANY_ROWS = 10_000  # beyond which a run has few generations, and StackGP would take minutes for one
 
 
 class Task(NamedTuple):
@@ -79,8 +80,8 @@ def run_lawseeker(task: Task, seed: int) -> Work:
     evolution.alphabet = evolution.alphabet._replace(operators=np.array(codes, np.uint8))
     if task.polish_steps:
         evolution.schooling = evolution.schooling._replace(polish_share=1.0, polish_steps=task.polish_steps)
-    for _ in range(16):
-        evolution.step()
+    evolution.work *= 16
+    evolution.step()
     tally = evolution.tally
     return Work(tally.tuned if task.polish_steps else tally.candidates, tally.nodes / tally.candidates)
 
@@ -89,7 +90,7 @@ def run_operon(task: Task, size_limit: int, seed: int) -> Work:
     regressor = SymbolicRegressor(
         allowed_symbols=",".join([*(name for _, name, _ in OPERATORS), "constant", "variable"]),
         max_length=size_limit,
-        generations=10 if task.polish_steps else 50,
+        generations=3 if len(task.labels) > _MANY_ROWS else 10 if task.polish_steps else 50,
         max_evaluations=10**12,
         optimizer_iterations=task.polish_steps,
         n_threads=1,
@@ -151,12 +152,14 @@ def main(seconds: float) -> None:
         ("20 rows, no tuning", new_task(20, 0)),
         ("20 rows, five Levenberg-Marquardt steps", new_task(20, 5)),
         ("1,000 rows, no tuning", new_task(1000, 0)),
+        ("100,000 rows, no tuning", new_task(100_000, 0)),
     ):
         ours = measure(partial(run_lawseeker, task), seconds)
         operon = measure_peer(run_operon, task, ours.mean_length, seconds)
-        stackgp = None if task.polish_steps else measure_peer(run_stackgp, task, ours.mean_length, seconds)
+        is_fair = not task.polish_steps and len(task.labels) <= _MANY_ROWS  # it does not tune
+        stackgp = is_fair and measure_peer(run_stackgp, task, ours.mean_length, seconds)
         ratios = [f"{ours.rate / peer.rate:.1f}x" if peer else "" for peer in (operon, stackgp)]
-        print(f"| {title} | {ours} | {operon} | {stackgp or 'does not tune'} | {' | '.join(ratios)} |", flush=True)
+        print(f"| {title} | {ours} | {operon} | {stackgp or ''} | {' | '.join(ratios)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -37,7 +37,7 @@ def test_rivals_are_ranked_and_really_different(population):
     models = population.models
     assert len(models) > 2
     assert [model.description_length for model in models] == sorted(model.description_length for model in models)
-    assert sum(model.support for model in models) == pytest.approx(1)
+    assert 0.9 < sum(model.support for model in models) < 1  # the rest is for forms not yet seen
     for one, other in itertools.combinations(models, 2):
         assert not np.allclose(one.predict(NOISY.inputs), other.predict(NOISY.inputs), rtol=1e-4)
 

@@ -57,9 +57,9 @@ def test_a_bulk_tell_makes_no_claim_until_new_labels_were_predicted(client, name
 
 def test_a_loop_with_no_tolerance_ends_and_spends_one_label_on_a_replicate(client, name):
     def ripple(x):
-        return 3 + j0(x) + 0.05 * (x > 4.3)
+        return 3 + j0(x) + j0(1e4 * x * x)
 
-    study = client.create_study(name, {"x": (0.5, 7)}, round_steps=8)
+    study = client.create_study(name, {"x": (0.5, 7)}, round_steps=4, catalogue=False)
     status = finish(study, ripple, most=70)
     assert status.verdict == "no_compact_law" and "have not helped" in status.message and "typically" in status.message
     assert len({trial.point["x"] for trial in study.trials()}) >= status.labels - 3

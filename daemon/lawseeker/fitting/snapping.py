@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from lawseeker.fitting.aliases import unaliased
 from lawseeker.fitting.assessment import Assessor
-from lawseeker.fitting.complexity import form_cost
 from lawseeker.fitting.model import Model
 from lawseeker.fitting.origins import Origins
 from lawseeker.formula import operators as op
@@ -47,20 +46,21 @@ class Tidier(NamedTuple):
             if not better:
                 break
             model = better
-        return self._plainest(model) if respell and not model.exact else model
+        return self._plainest(model) if respell else model
 
     def _plainest(self, model: Model) -> Model:
         """The same function as a scientist would write it, at the same length.
 
-        Under noise the shortest description may be a contortion, such as a*(b + c*d/a), that dodges the unit penalty.
+        The shortest description may be a contortion, such as a/(1 + a/b), that dodges one of the priors.
         """
-        count, grammar = len(model.formula.constants), self.assessor.scorer.grammar
+        count = len(model.formula.constants)
         spellings = [each for each in rewrites(model.formula) if len(each.constants) == count and self.permits(each)]
-        plainest = min(spellings, key=lambda each: form_cost(each.to_program(), grammar), default=model.formula)
+        plainest = min([*spellings, *[model.formula] * model.exact], key=_ink, default=model.formula)
         if plainest == model.formula or plainest.size > model.formula.size + _PLAIN_GROWTH:
             return model
         plain = self.assessor.assess(plainest)
-        if plain and plain.suspects == model.suspects and math.isclose(plain.rmse, model.rmse, rel_tol=_SAME_FIT):
+        is_alike = plain and (plain.exact if model.exact else math.isclose(plain.rmse, model.rmse, rel_tol=_SAME_FIT))
+        if plain and is_alike and plain.suspects == model.suspects:
             return dataclasses.replace(plain, description_length=model.description_length)
         return model
 
@@ -72,6 +72,18 @@ class Tidier(NamedTuple):
             if model and model.description_length < bar:
                 return model
         return None
+
+
+def _ink(formula: Formula) -> tuple[float, int]:
+    """What it takes to write, and of equals the one with fewer fractions."""
+    leaves = (
+        1 + math.log(max(abs(value) / 2, 1)) * (code == op.NUMBER)
+        for code, value in zip(formula.codes, formula.values, strict=True)
+        if code not in op.TABLE
+    )
+    return round(sum(leaves) + sum(op.TABLE[e].cost for e in formula.codes if e in op.TABLE), 6), formula.codes.count(
+        op.DIVIDE
+    )
 
 
 def _snapped(model: Model) -> Iterator[Formula]:

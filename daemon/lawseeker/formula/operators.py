@@ -34,7 +34,7 @@ class Operator(NamedTuple):
     name: str
     arity: int
     value: Callable[..., float]  # as Python computes it
-    cost: float  # of writing it down, in nats, where the grammar has too few counts to say
+    cost: float  # of writing it down, in nats: for the plainest spelling, and where the grammar has no counts
     odds: int = 1  # with which evolution draws it
     power: float | None = None  # if it is a fixed power of its argument
     is_searched: bool = True

@@ -9,5 +9,5 @@ UPDATE studies SET
 FROM (
     SELECT
         '"+","-","*","/","**","square","reciprocal","sqrt","exp","log","sin","cos","tan","asin","acos","atan","tanh"' AS old,
-        ',"sinh","cosh","erf","abs"' AS new
+        ',"sinh","cosh","erf","abs","min","max","if"' AS new
 );

@@ -24,6 +24,7 @@ class Alphabet(NamedTuple):
 def new_alphabet(operators: Sequence[int], columns: Floats) -> Alphabet:
     if not operators:
         raise ValueError("evolution needs at least one operator")
+    operators = [code for code in operators if code not in op.PIECEWISE] or operators  # a blind breakpoint is no use
     table = np.repeat(np.array(operators, np.uint8), [op.TABLE[code].odds for code in operators])
     sizes = np.abs(columns).max(axis=1, initial=0)
     sizes = np.where((sizes > 1e-100) & (sizes < 1e100), sizes, 1.0)

@@ -35,6 +35,7 @@ class Evolution:
         self._operators = settings.operators
         self._school, self._nursery, self._stream = new_school(), new_nursery(), new_stream(rng)
         self._run, self.elites = new_pool(CAPACITY), new_pool(2 * ELITES)
+        self.work = _STEP_WORK / (1 + problem.rows / _ROWS_THAT_DOUBLE_WORK)
         self.schooling = _schooling(settings)
         self.tally = Tally(0, 0, 0, 0)
 
@@ -50,7 +51,6 @@ class Evolution:
         """
         run, seeds = self._run, pool_of(list(islice(_usable(parents, self._operators), 2 * ELITES)))
         run.members[0] = 0
-        work = _STEP_WORK / (1 + self._problem.rows / _ROWS_THAT_DOUBLE_WORK)
         tally = evolve(
             run,
             seeds,
@@ -60,7 +60,7 @@ class Evolution:
             self.schooling,
             self._school,
             self._nursery,
-            work,
+            self.work,
             self._stream,
         )
         self.tally = Tally(*map(add, self.tally, tally, strict=True))
