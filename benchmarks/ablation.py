@@ -1,6 +1,7 @@
 """What each tuner and each proposer adds: laws found from the same uniform rows in the same time."""
 
 import argparse
+import itertools
 
 from benchmarks.campaign import print_header, print_row
 from benchmarks.laws import Instrument
@@ -9,15 +10,12 @@ from lawseeker.library import fit
 from lawseeker.search.settings import Settings
 
 VARIANTS = {
-    "Everything": Settings(
-        catalogue=False,
-    ),
-    "No tuning": Settings(catalogue=False, tuning="none"),
-    "Bison Seeker alone": Settings(catalogue=False, tuning="bison"),
-    "Levenberg-Marquardt alone": Settings(catalogue=False, tuning="levenberg"),
-    "No evolution": Settings(catalogue=False, proposers=("matching", "edits")),
-    "No matching": Settings(catalogue=False, proposers=("evolution", "edits")),
-    "No local edits": Settings(catalogue=False, proposers=("evolution", "matching")),
+    "everything": Settings(),
+    "no-evolution": Settings(proposers=("matching", "edits")),
+    "no-bison": Settings(tuning="levenberg"),
+    "no-levenberg": Settings(tuning="bison"),
+    "no-matching": Settings(proposers=("evolution", "edits")),
+    "no-edits": Settings(proposers=("evolution", "matching")),
 }
 
 
@@ -27,16 +25,19 @@ def main() -> None:
     arguments.add_argument("--rows", type=int, default=20)
     arguments.add_argument("--seconds", type=float, default=1.0)
     arguments.add_argument("--relative", type=float, default=0.0, help="noise, as a share of each label")
+    arguments.add_argument("--seeds", type=int, default=5, help="of the search")
+    arguments.add_argument("--every", type=int, default=1, help="run only one law in this many")
+    arguments.add_argument("--variants", nargs="+", choices=VARIANTS, default=list(VARIANTS)[:3])
     options = arguments.parse_args()
     instrument = Instrument(options.relative)
-    tables = [instrument.table(law, options.rows) for law in read_suite(options)]
-    print_header("Search", "Found")
-    for title, settings in VARIANTS.items():
-        found = sum(
-            instrument.accepts(law, fit(inputs, labels, seconds=options.seconds, settings=settings).best.formula)
-            for law, inputs, labels in tables
-        )
-        print_row(title, f"{found} of {len(tables)}")
+    tables = [instrument.table(law, options.rows) for law in read_suite(options)[:: options.every]]
+    print_header("Search", f"Found, of {len(tables) * options.seeds}")
+    found = dict.fromkeys(options.variants, 0)
+    for (law, inputs, labels), seed, name in itertools.product(tables, range(options.seeds), found):
+        result = fit(inputs, labels, seconds=options.seconds, seed=seed, settings=VARIANTS[name], catalogue=False)
+        found[name] += instrument.accepts(law, result.best.formula)
+    for row in found.items():
+        print_row(*row)
 
 
 if __name__ == "__main__":

@@ -93,10 +93,12 @@ class Assessor:
         if formula.source and steps >= THOROUGH_STEPS:
             scorer = scorer._replace(normal=scorer.normal._replace(smallest_gain=_NAMED_GAIN))
             steps *= _NAMED_EFFORT
-        weigh(program, scorer, score.likelihood.weighting)
-        if op.IF in formula.codes and steps:
-            program = self._placed(Formula.from_program(program, formula), scorer.problem.weights).to_program()
-        score = appraise(program, scorer, steps, np.inf)
+        # A lone fit has left the weights as they belong, and on many labels a second pass only takes time.
+        if formula.source or len(self._first_weights) > 1 or len(self.data) <= _ROWS_THAT_SHOW_THE_KIND:
+            weigh(program, scorer, score.likelihood.weighting)
+            if op.IF in formula.codes and steps:
+                program = self._placed(Formula.from_program(program, formula), scorer.problem.weights).to_program()
+            score = appraise(program, scorer, steps, np.inf)
         fitted = Formula.from_program(program, formula)
         is_met = ~self._trusted()
         is_met[is_met] = self._meets(fitted, 0.0, is_met) if is_met.any() else False

@@ -9,7 +9,7 @@ import numpy as np
 from lawseeker.fitting.problem import Problem, decorrelate, misfit, squared_residuals
 from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Codes, Flags, Floats
-from lawseeker.formula.compiler import helper, hot_kernel, inlined
+from lawseeker.formula.compiler import helper, hot_kernel, inlined, pasted
 from lawseeker.formula.evaluator import differentiate, dot
 from lawseeker.formula.lanes import WIDTH, load, store
 from lawseeker.formula.parameters import Parameter, ParameterTable, table_of
@@ -143,7 +143,7 @@ def _take_step(program: Program, normal: Normal, count: int, damping: float, onl
             index += 1
 
 
-@helper
+@pasted
 def _rescale(program: Program, problem: Problem, normal: Normal, count: int, squares: float) -> float:
     """Solve the linear coefficients first if they are far off, since they scale every other derivative."""
     read_constants(program, normal.constants)

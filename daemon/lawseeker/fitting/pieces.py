@@ -2,14 +2,14 @@
 
 from lawseeker.fitting.problem import WEIGHTS, Problem
 from lawseeker.formula import operators as op
-from lawseeker.formula.compiler import helper
+from lawseeker.formula.compiler import pasted
 from lawseeker.formula.evaluator import CHUNK, forward
 from lawseeker.formula.program import ARITY, IS_PIECEWISE, Program, operand, subtree_start
 
 LEAST_LABELS_A_PIECE = 3
 
 
-@helper
+@pasted
 def missing_labels(program: Program, problem: Problem) -> int:
     """The trusted labels that the pieces lack, in all."""
     codes, missing = program.codes, 0
@@ -19,7 +19,7 @@ def missing_labels(program: Program, problem: Problem) -> int:
     return missing
 
 
-@helper
+@pasted
 def _labels_of(program: Program, problem: Problem, piece: int) -> int:
     """It counts no further than is needed."""
     codes, values, count = program.codes, problem.tape.values, 0

@@ -40,6 +40,11 @@ def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     return cast(Function, numba.njit(function, forceinline=True, **_HELPER_OPTIONS))
 
 
+def pasted[Function: Callable[..., Any]](function: Function) -> Function:
+    """Paste a helper with one caller into that caller's source, so that all that it calls is not compiled once more."""
+    return cast(Function, numba.njit(function, inline="always", **_HELPER_OPTIONS))
+
+
 def _compile_cached[Function: Callable[..., Any]](function: Function, **options: bool) -> Function:
     others = numba.config.CACHE_LOCATOR_CLASSES
     numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{SourceHashLocator.__name__}"

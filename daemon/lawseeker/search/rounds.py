@@ -38,6 +38,7 @@ _PATIENCE_WITH_NOISE = 80  # steps without improvement
 _LEAST_STEPS_WITH_NOISE = 8
 _SETTLED_WITH_NOISE = 3000
 _PATIENCE_WITH_A_SAMPLE, _SAMPLE_GROWTH, _LARGEST_SAMPLE = 24, 4, 6400  # steps without improvement; factor; rows
+_MANY_ROWS, _FIRST_SAMPLE = 2000, 100  # a first search on so many begins on so few, which show most laws
 _REVIEWS = (4, 16, 64, 256)  # the steps after which the observation model is chosen again, as it is after the last
 _GROWING_SHARE, _LONGEST_GROWTH, _MOST_GROWING_STEPS = 0.25, 12.0, 100  # of a round that approximates, up to seconds
 _ESTIMATING_SECONDS = 0.05
@@ -86,7 +87,8 @@ def search(
             is_late = time.monotonic() > deadline - kept_back or should_stop()
             is_over = is_calm or is_late or run.is_exhausted or steps >= (budget.steps or math.inf)
             reviewed = _reviewed(contest) if is_over or steps in _REVIEWS else None
-            if not (reviewed or is_over) and min(stale, steps - grown_at) >= _PATIENCE_WITH_A_SAMPLE:
+            waited = steps - grown_at if contest.most_rows < MOST_ROWS else min(stale, steps - grown_at)
+            if not (reviewed or is_over) and waited >= _PATIENCE_WITH_A_SAMPLE:
                 reviewed, grown_at = _grown(contest), steps
             if reviewed:
                 contest, candidates = reviewed, candidates + run.candidates
@@ -190,7 +192,9 @@ def _with_approximations(
 def _resumed(data: Data, populations: Sequence[Population], settings: Settings) -> Contest:
     leaders = [model for each in populations for model in each.laws]
     noise = leaders[0].noise if leaders else None
-    contest = Contest(data, settings, noise, noise.shared.sharing if noise and noise.shared else None)
+    is_quick = len(data) > _MANY_ROWS and not (leaders or settings.guesses or data.levels)
+    sharing = noise.shared.sharing if noise and noise.shared else None
+    contest = Contest(data, settings, noise, sharing, most_rows=_FIRST_SAMPLE if is_quick else MOST_ROWS)
     retained = [formula for each in populations for formula in each.formulas]
     named = [formula for formula in retained if formula.source and _still_stands(formula, data, settings)]
     anonymous = [model.formula for model in leaders if not model.formula.source] if settings.proposers else []
@@ -220,7 +224,7 @@ def _grown(contest: Contest) -> Contest | None:
 def _begun_again(contest: Contest, sharing: Sharing | None, rows: int) -> Contest:
     fresh = Contest(contest.whole, contest.settings, contest.leader.noise, sharing, most_rows=rows)
     front = (formula_at(contest.archive, slot) for slot in front_slots(contest.archive, _STARTS))
-    fresh.offer([contest.leader.formula, *_retained(contest, _RETAINED * MOST_ROWS // rows), *front])
+    fresh.offer([contest.leader.formula, *_retained(contest, _RETAINED * MOST_ROWS // max(rows, MOST_ROWS)), *front])
     fresh.update_leader()
     return fresh
 

@@ -10,7 +10,7 @@ from lawseeker.fitting.bison_tuning import tune
 from lawseeker.fitting.score import Scorer, appraise, weigh
 from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Codes, Floats, Ints
-from lawseeker.formula.compiler import helper, hot_kernel, inlined
+from lawseeker.formula.compiler import helper, hot_kernel, inlined, pasted
 from lawseeker.formula.lanes import WIDTH, load, store
 from lawseeker.formula.parameters import MAX_CONSTANTS
 from lawseeker.formula.program import ARITY, IS_PIECEWISE, Program, count_constants, operand, subtree_start
@@ -111,7 +111,7 @@ def _draw_starts(shop: Workshop, node: int, atom: int) -> None:
         starts[0, searched] = uniform(stream, starts[1, searched], starts[2, searched])
 
 
-@helper
+@pasted
 def _choose_atom(shop: Workshop, rank: int, node: int, effect: int) -> int:
     """Pick the edit's atom, by chance or by the residuals, and the first values of its constants."""
     stream, count = shop.stream, len(shop.atoms.values)
@@ -129,7 +129,7 @@ def _choose_atom(shop: Workshop, rank: int, node: int, effect: int) -> int:
     return atom
 
 
-@helper
+@pasted
 def _apply_template(shop: Workshop, parent: Program, rank: int, node: int, donor: Program) -> int:
     stream, draft, shelf = shop.stream, shop.draft, shop.templates.shelf
     choice, draw = 0, uniform(stream, 0.0, 1.0)
@@ -193,7 +193,7 @@ def _swap(shop: Workshop, parent: Program, node: int) -> int:
     return size
 
 
-@helper
+@pasted
 def _run_herd(shop: Workshop, size: int, everywhere: bool) -> None:
     """Let the Bison Seeker place the new constants that trap a local method or, with `everywhere`, all constants."""
     draft, boxes = shop.draft, shop.boxes
@@ -226,7 +226,7 @@ def _is_worth_trying(child: Program, tried: Codes, stream: Stream) -> bool:
     return True
 
 
-@helper
+@pasted
 def _conceive(shop: Workshop, parent: Program, rank: int, donor: Program, tried: Codes) -> int:
     """Leave an edited copy of the parent in the draft, and return its size: zero if it is not worth fitting."""
     stream, draft = shop.stream, shop.draft

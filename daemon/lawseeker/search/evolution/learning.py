@@ -11,7 +11,7 @@ from lawseeker.fitting.levenberg import Normal, new_normal, polish
 from lawseeker.fitting.problem import Problem
 from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Codes, Floats
-from lawseeker.formula.compiler import helper
+from lawseeker.formula.compiler import helper, pasted
 from lawseeker.formula.evaluator import evaluate_while_defined
 from lawseeker.formula.parameters import MAX_CONSTANTS
 from lawseeker.formula.program import ARITY, Program, count_constants, subtree_start
@@ -55,7 +55,7 @@ def choose_lesson(codes: Codes, rows: int, schooling: Schooling, stream: Stream)
     return _POLISH_ONLY if chance(stream, schooling.polish_share) else NO_LESSON
 
 
-@helper
+@pasted
 def learn(
     lesson: int,
     line: Program,
