@@ -40,6 +40,14 @@ def lawseeker(law: Law, inputs: Floats, labels: Floats, seconds: float) -> Calla
 
 
 def operon(law: Law, inputs: Floats, labels: Floats, seconds: float) -> Callable[[], bool]:
+    """It takes no weights, so under relative noise it gets a second run, on the logarithms."""
+    judges = [_operon(law, inputs, labels, seconds, "{}")]
+    if is_noisy(law, inputs, labels) and labels.min() > 0:
+        judges.append(_operon(law, inputs, np.log(labels), seconds, "exp({})"))
+    return lambda: any(judge() for judge in judges)
+
+
+def _operon(law: Law, inputs: Floats, labels: Floats, seconds: float, outer: str) -> Callable[[], bool]:
     """It computes in single precision, so its constants are refitted in double before it is judged."""
     limit = {"max_time": int(seconds), "generations": 10**6}
     regressor = SymbolicRegressor(
@@ -57,7 +65,7 @@ def operon(law: Law, inputs: Floats, labels: Floats, seconds: float) -> Callable
         for entry in regressor.pareto_front_:
             with contextlib.suppress(FormulaError):
                 text = regressor.get_model_string(entry["tree"], precision=30, names=list(law.variables))
-                yield simplified(parse(text, list(law.variables)))
+                yield simplified(parse(outer.format(text), list(law.variables)))
 
     return lambda: any(map(law.has_form_of if is_noisy(law, inputs, labels) else law.is_solved_after_refit, formulas()))
 

@@ -60,3 +60,8 @@ def test_turns_go_on_from_round_to_round():
     first = searched(data, 2)
     second = searched(data, 2, Population.from_bytes(first.to_bytes()))
     assert first.memory.credits != second.memory.credits != searched(data, 2, seed=1).memory.credits
+
+
+def test_a_large_table_of_small_labels_keeps_its_kind_of_noise():
+    model = fit_of(measure("3*a/b", 40_000, low=1, high=5, relative=0.01), 4).best
+    assert model.noise.relative == pytest.approx(0.01, rel=0.05) and not model.suspects

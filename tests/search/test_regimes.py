@@ -58,3 +58,21 @@ def test_neither_a_smooth_law_nor_a_wild_label_gets_a_regime(factor):
     last = int(data.inputs.argmax())
     model = searched(relabelled(data, last, factor * data.labels[last]), 16).models[0]
     assert not model.formula.is_piecewise and model.suspects == (last,) * (factor != 1)
+
+
+@pytest.mark.parametrize("condition", ["x0/c < 1", "x0 - c < 0", "2*c > x0", "x0 < c*x1"])
+def test_a_threshold_is_placed_however_its_condition_is_spelt(condition):
+    data = measure("3*a if a < 2.13 else 20", 40, variables=2)
+    data.inputs[:, 1] = 1.5
+    found = fit(data.inputs, data.labels, guesses=[f"k*x0 if {condition} else top"], only_guesses=True, steps=4)
+    assert found.best.exact and not any(each.remark for each in found.rivals[0].parameters)
+
+
+def test_a_threshold_cannot_differ_by_level():
+    with pytest.raises(ValueError, match="shared by all levels"):
+        fit([[1, "a"], [2, "b"], [3, "a"]], [1, 2, 3], guesses=["k*x0 if x0 < c[x1] else top"], steps=1)
+
+
+def test_a_small_regime_in_a_large_table_is_not_taken_for_wild_labels():
+    model = searched(measure("3*a/b if a < 2.97 else 1", 5000), 60).models[0]
+    assert model.exact and not model.suspects and model.boundaries[0].value == 2.97, text_of(model)

@@ -29,6 +29,14 @@ def test_points_are_asked_for_until_the_boundary_is_known(client, name, law, qua
         assert eval(study.best().formula, point.copy()) == pytest.approx(law(**point))
 
 
+def test_a_threshold_that_is_tied_to_a_piece_is_narrowed_too(client, name):
+    study = client.create_study(
+        name, {"x": (1, 5)}, guesses=["k*x if x < c else t + x - c"], proposers=[], round_steps=4
+    )
+    assert converge(study, lambda x: 3 * x if x < 2.9137 else 20 + x - 2.9137).converged
+    assert study.best().boundaries[0].value == pytest.approx(2.9137, abs=2e-3)
+
+
 def test_a_boundary_between_two_steps_needs_no_more(client, name):
     study = client.create_study(name, {"n": {"low": 1, "high": 40, "integer": True}}, round_steps=8, catalogue=False)
     status = converge(study, lambda n: 3.0 * n if n < 18 else 700 / n)

@@ -13,7 +13,6 @@ from lawseeker.search.population import Forecast, Population
 _NEAR = 0.05  # of the spacing of the labels: nearer to an earlier point than this, any formula predicts well
 _NEIGHBOUR_ROWS = 600
 _SOLE_WITNESS = 1 - 1e-10  # the leverage of a point that alone decides something about the fit
-_LARGEST_ERROR = 0.01  # relative, of a constant in an exact formula
 _MOST_ROWS = 2000
 _MOST_DISAGREEMENT = 0.8  # of the noise
 
@@ -56,7 +55,7 @@ def is_borne_out(data: Data, exact: Model) -> bool:
     """
     formula = exact.formula
     has_slope = np.isin(formula.free_leaves, list(exact.thresholds), invert=True)
-    constants, errors = (np.abs(each)[formula.free_leaves][has_slope] for each in (formula.constants, exact.errors))
+    constants = np.abs(formula.constants)[formula.free_leaves][has_slope]
     if not len(constants) or exact.guess:  # a guess was not bent to the labels, and may have idle constants
         return True
     trusted = data.take(np.flatnonzero(exact.trusted(len(data)))[-_MOST_ROWS:])
@@ -65,7 +64,7 @@ def is_borne_out(data: Data, exact: Model) -> bool:
     gradient = formula.free_gradient(rows.inputs)[:, has_slope] * constants
     gradient /= np.where(deviations > 0, deviations, np.inf)[:, None]
     leverages = (np.linalg.qr(np.nan_to_num(gradient))[0] ** 2).sum(axis=1)
-    return bool(leverages.max() < _SOLE_WITNESS and (errors <= _LARGEST_ERROR * constants).all())
+    return bool(leverages.max() < _SOLE_WITNESS and not exact.has_loose_constant)
 
 
 def disagreement(models: Sequence[Model], points: Floats, is_exact: bool) -> Floats | None:

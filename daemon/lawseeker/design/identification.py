@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lawseeker.fitting.model import Model
+from lawseeker.fitting.pieces import LEAST_LABELS_A_PIECE
 from lawseeker.formula.arrays import Floats
 from lawseeker.formula.formula import Formula
 from lawseeker.formula.levels import pooled
@@ -15,9 +16,11 @@ from lawseeker.formula.printer import to_python
 from lawseeker.formula.spelling import spell
 from lawseeker.search.population import Population
 
-SURE = 0.85  # support
+_SURE = 0.85  # support
 _STEPS_FOR_OTHER_FORMS = 30  # of search that has found none better
 _WORTH_NAMING, _MOST_RIVALS = 0.1, 3  # of the leader's support
+_MOST_SUSPECT = 0.005  # of the labels
+_SAME = 0.01  # of the noise: a guess that is nowhere further from the leader is another spelling of it
 _AIMING = 2.0  # times the evidence of an even design, from points that are chosen to tell two forms apart
 _MOST_LABELS = 50  # that are reasonable to ask for, or as many as there are already
 
@@ -27,14 +30,19 @@ class Identity(NamedTuple):
     message: str
 
 
-def identity(population: Population, labels: int, names: Sequence[str], points: Floats, *, is_exact: bool) -> Identity:
+def identity(population: Population, labels: int, names: Sequence[str], points: Floats) -> Identity:
     """Of a leader that predicts as well as the noise allows. `points` stand for the space."""
     leader, *others = population.models
-    if is_exact or leader.support >= SURE:
-        if not (is_exact or population.settled or population.stale_steps >= _STEPS_FOR_OTHER_FORMS):
+    if len(leader.suspects) >= max(LEAST_LABELS_A_PIECE, _MOST_SUSPECT * labels):
+        return Identity(False, "Its form is not identified while so many labels contradict it.")
+    values = leader.predict(points)
+    gaps = _SAME * leader.noise.deviation(values) + 1e-9 * np.abs(values)
+    twins = [each for each in others if each.guess and not (np.abs(each.predict(points) - values) > gaps).any()]
+    others = [each for each in others if each not in twins]
+    if sum(each.support for each in (leader, *twins)) >= _SURE:
+        if not (leader.exact or population.settled or population.stale_steps >= _STEPS_FOR_OTHER_FORMS):
             return Identity(False, "The search for other forms that fit as well has not ended.")
-        among = " among the guesses" * population.only_guesses
-        return Identity(True, f"The labels single out its form{among}{'' if among else ': it is the law'}.")
+        return Identity(True, f"The labels single out its form{' among the guesses' * population.only_guesses}.")
     rivals = [each for each in others if each.support >= _WORTH_NAMING * leader.support][:_MOST_RIVALS]
     if not rivals:
         return Identity(False, "Its form is not identified: so few or so noisy labels leave room for others.")
@@ -54,7 +62,7 @@ def _labels_to_separate(leader: Model, rival: Model, points: Floats) -> float:
     rows = np.isfinite(gaps) & np.isfinite(slopes).all(axis=1)
     slopes = slopes[rows] / np.linalg.norm(slopes[rows], axis=0).clip(min=1e-300)
     rest = gaps[rows] - slopes @ np.linalg.lstsq(slopes, gaps[rows])[0]
-    lacking = np.log(rival.support / (1 - SURE) * _MOST_RIVALS / leader.support)
+    lacking = np.log(rival.support / (1 - _SURE) * _MOST_RIVALS / leader.support)
     return float(lacking / (_AIMING * np.mean(rest**2) / 2 + 1e-300)) if rows.any() else 0.0
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from lawseeker.design import choosing, evidence, follow_ups, regimes
 from lawseeker.design.coverage import Coverage
-from lawseeker.design.identification import SURE, Identity, identity
+from lawseeker.design.identification import Identity, identity
 from lawseeker.design.remarks import remarks, statement
 from lawseeker.design.situation import Output, Situation
 from lawseeker.design.stalling import unhelpful_labels
@@ -78,9 +78,8 @@ class Readiness:
         noise = self._leader.noise if self._has_leader and self._repeats.explains_residuals else None
         unfitted = [each for each in self._population.guesses if each.description_length == np.inf]
         notes = [f"The guess {each.guess}: {statement(each, self._names)}" for each in unfitted[:_MOST_NOTES]]
-        if self._has_leader and (
-            places := [regimes.described(e, self._names) for e in self._output.models[0].boundaries]
-        ):
+        boundaries = self._output.models[0].boundaries if self._has_leader else ()
+        if places := [regimes.described(e, self._names) for e in boundaries if np.isfinite(e.high - e.low)]:
             notes.insert(0, f"Its regimes meet at {' and '.join(places)}.")
         notes = [found.message, *remarks(self._data, self._names, self._output.models, noise), *notes]
         return Verdict(verdict.state, " ".join(filter(None, [verdict.message, *notes])), found.is_identified)
@@ -88,13 +87,12 @@ class Readiness:
     def _identity(self, verdict: Verdict) -> Identity:
         """A table cannot be tested on new labels, so its formula need only leave nothing but noise."""
         is_due = verdict.converged
-        if not self._situation and verdict.state == "confirming" and not (self._accuracy or self._flaw):
+        if not self._situation and verdict.state == "confirming" and not self._accuracy:
             is_rejected = self._leader.judgement and self._leader.judgement.is_rejected
-            is_due = not is_rejected and (not self._is_exact or (self._is_borne_out and self._leader.support >= SURE))
+            is_due = not is_rejected and (self._is_borne_out if self._is_exact else not self._flaw)
         if not (is_due and self._leader.formula.columns):
             return Identity(False, "")
-        points = self._coverage.points
-        return identity(self._population, len(self._data), self._names, points, is_exact=self._is_exact)
+        return identity(self._population, len(self._data), self._names, self._coverage.points)
 
     @property
     def rejects_all_guesses(self) -> bool:

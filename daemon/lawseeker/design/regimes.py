@@ -80,7 +80,7 @@ def narrowings(model: Model, data: Data, points: Floats, space: Space) -> Iterat
     Halving an interval agrees with any quantity, so the last step is a test: two labels astride the boundary.
     """
     for condition, boundary in zip(conditions(model.formula), model.boundaries, strict=False):
-        quantity, value, low, high, leaf = boundary
+        quantity, value, low, high, _ = boundary
         line = quantity.evaluate(points)
         if not (np.isfinite(high - low) and (line < value).any() and (line > value).any()):
             continue
@@ -91,9 +91,9 @@ def narrowings(model: Model, data: Data, points: Floats, space: Space) -> Iterat
         nearest = np.sort(np.abs(line - value))[len(line) // 20]
         margin = 4 ** np.rint(np.log(nearest * share * 10 + 1e-300) / np.log(4))  # the same from label to label
         is_narrow = value - 1.01 * margin <= low and high <= value + 1.01 * margin
-        is_round = leaf is None or 10.0 ** int(Decimal(repr(value)).normalize().as_tuple().exponent) > _ROUND * (
-            high - low
-        )
+        is_round = condition.leaf is None or 10.0 ** int(
+            Decimal(repr(value)).normalize().as_tuple().exponent
+        ) > _ROUND * (high - low)
         wanted = points[:0]
         if (is_round and not is_narrow) or (is_narrow and len(space) > 1 and np.median(jumps) > _CLEAR):
             pairs = np.stack([_settable(crossings(quantity, value + e, *lines), space) for e in (-margin, margin)], 1)
@@ -129,6 +129,6 @@ def _are_astride(boundary: Boundary, pair: Floats) -> bool:
 
 def _jumps(model: Model, condition: Condition, points: Floats) -> Floats:
     """In units of the noise. Where a piece is undefined, the jump counts as large."""
-    below, above = condition.below.evaluate(points), condition.above.evaluate(points)
+    below, above = (piece.evaluate(points) for piece in condition.pieces)
     noise = np.fmin(model.noise.deviation(below), model.noise.deviation(above)).clip(min=1e-300)
     return np.nan_to_num(np.abs(above - below) / noise, nan=1e3).clip(max=1e3) + 1e3 * model.exact

@@ -9,7 +9,7 @@ from lawseeker.fitting.blocks import blocks_of
 from lawseeker.fitting.boundaries import conditions, placed
 from lawseeker.fitting.complexity import new_grammar, waived
 from lawseeker.fitting.data import Data
-from lawseeker.fitting.levenberg import linearise, new_normal
+from lawseeker.fitting.levenberg import linearise, new_normal, polish
 from lawseeker.fitting.likelihood import Likelihood, Weighting, set_weights
 from lawseeker.fitting.model import Model
 from lawseeker.fitting.noise import Noise, SharedError, Sharing
@@ -28,7 +28,7 @@ THOROUGH_STEPS = 40
 _NAMED_EFFORT, _NAMED_GAIN = 5, 1e-11  # the constants of a named formula are its result, and get all their digits
 _ROUNDING_DEVIATIONS = 4.0
 _COARSEST = 1e-4  # of the labels' range: labels written more coarsely cannot show that a formula is exact
-_ROWS_THAT_SHOW_THE_KIND = 30_000  # of noise: a sample of so many has shown it already
+ROWS_OF_A_KNOWN_KIND = 30_000  # beyond so many, the kind of noise is that which a sample has shown
 _PRIORS = Priors()
 
 
@@ -53,7 +53,7 @@ class Assessor:
         """
         self.data, self.sharing, self.steps = data, sharing, steps
         self._kinds = kinds_of(data, priors)[: 1 if is_plain else None]
-        if known and len(data) > _ROWS_THAT_SHOW_THE_KIND:
+        if known and len(data) > ROWS_OF_A_KNOWN_KIND:
             self._kinds = [kind for kind in self._kinds if kind.noise.is_like(known)] or self._kinds
         blocks = blocks_of(data, sharing) if sharing and blocks is None else blocks
         self.scorer = Scorer(
@@ -78,7 +78,9 @@ class Assessor:
         if formula.parameters:
             formula = formula.with_constants(scorer.normal.table.admissible(formula.constants))
         ways = self.named_weights if formula.source else self._first_weights
-        formula = self._placed(formula, ways[-1])
+        formula, unplaced = self._placed(formula, ways[-1]), formula
+        if formula.parameters and formula != unplaced:
+            formula = self._caught_up(formula, np.not_equal(formula.constants, unplaced.constants), steps)
         for weights in ways:
             program, scorer.problem.weights[:] = formula.to_program(), weights
             fits.append((program, appraise(program, scorer, steps, np.inf)))
@@ -94,7 +96,7 @@ class Assessor:
             scorer = scorer._replace(normal=scorer.normal._replace(smallest_gain=_NAMED_GAIN))
             steps *= _NAMED_EFFORT
         # A lone fit has left the weights as they belong, and on many labels a second pass only takes time.
-        if formula.source or len(self._first_weights) > 1 or len(self.data) <= _ROWS_THAT_SHOW_THE_KIND:
+        if formula.source or len(self._first_weights) > 1 or len(self.data) <= ROWS_OF_A_KNOWN_KIND:
             weigh(program, scorer, score.likelihood.weighting)
             if op.IF in formula.codes and steps:
                 program = self._placed(Formula.from_program(program, formula), scorer.problem.weights).to_program()
@@ -136,6 +138,15 @@ class Assessor:
             scale=score.likelihood.scale,
             boundaries=boundaries,
         )
+
+    def _caught_up(self, formula: Formula, are_moved: Flags, steps: int) -> Formula:
+        """Refitted with the moved thresholds held, or one that is tied to a piece would be pulled back."""
+        triples = zip(formula.parameters, formula.constants, are_moved, strict=True)
+        held = tuple(replace(each, low=value, high=value) if moved else each for each, value, moved in triples)
+        scorer, program = self.scorer_for(replace(formula, parameters=held)), formula.to_program()
+        scorer.problem.weights[:] = self.named_weights[-1]
+        polish(program, scorer.problem, scorer.normal, steps)
+        return Formula.from_program(program, formula)
 
     def _placed(self, formula: Formula, weights: Floats) -> Formula:
         return placed(formula, self.data.inputs, self.data.labels, weights[WEIGHTS, : len(self.data)])

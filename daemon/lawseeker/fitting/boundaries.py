@@ -10,12 +10,14 @@ import numpy as np
 from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Floats
 from lawseeker.formula.formula import Formula
-from lawseeker.formula.tree import apply
+from lawseeker.formula.rewriting import simplified
+from lawseeker.formula.tree import Node, apply
 
 _PLAUSIBLE = 1.92  # nats behind the best place: a 95% interval
 _TAILS = 4.0  # Student's degrees of freedom, so that no wild label drags a threshold along
 _HALVINGS = 50
 _PAIRS = 12
+_INVERSES = {op.ADD: op.SUBTRACT, op.SUBTRACT: op.ADD, op.MULTIPLY: op.DIVIDE, op.DIVIDE: op.MULTIPLY}
 
 
 class Boundary(NamedTuple):
@@ -29,30 +31,33 @@ class Boundary(NamedTuple):
 
 
 class Condition:
-    """One `a if g < c else b` of a formula."""
+    """One `a if g < c else b` of a formula, solved for its threshold: a constant if it has one, and else zero."""
 
     def __init__(self, formula: Formula, node: int) -> None:
-        self._formula, (first, left, right, last) = formula, formula.operands(node)
-        self._is_turned = not formula.subtree(left).columns
-        compared, self._threshold = (right, left) if self._is_turned else (left, right)
-        self._quantity, other = formula.subtree(compared), formula.subtree(self._threshold)
-        self.leaf = formula.codes[: self._threshold].count(op.CONSTANT) if other.codes == bytes([op.CONSTANT]) else None
-        if other.columns:
-            self._quantity = Formula.from_tree(apply(op.SUBTRACT, self._quantity.tree, other.tree))
-        self.value = 0.0 if other.columns else float(other.evaluate(np.zeros((1, 1)))[0])
-        pieces = (formula.subtree(root).tree for root in ((last, first) if self._is_turned else (first, last)))
-        self.below, self.above = (Formula.from_tree(formula.grafted(node, piece)) for piece in pieces)
-
-    @property
-    def is_movable(self) -> bool:
-        """A threshold that is tied to a constant of a piece has a slope, and is fitted like any other."""
-        formula = self._formula
-        return self.leaf in formula.free_leaves and formula.owners.count(self.leaf) == 1
+        first, left, right, last = formula.operands(node)
+        self.pieces = [Formula.from_tree(formula.grafted(node, formula.subtree(each).tree)) for each in (first, last)]
+        self._sides = formula.subtree(left), formula.subtree(right)
+        free = {leaf for leaf, owner in enumerate(formula.owners) if owner in formula.free_leaves}
+        choices = [
+            (formula.codes[at] == op.CONSTANT and formula.codes[:at].count(op.CONSTANT) in free, at == side, at, tree)
+            for side, other in ((left, right), (right, left))
+            for at, tree in _solutions(formula, side, formula.subtree(other).tree)
+            if any(each.code >= op.VARIABLE for each in tree.postfix())
+        ]
+        difference = apply(op.SUBTRACT, *(side.tree for side in self._sides))
+        is_free, _, at, tree = max(choices, default=(False, False, None, difference))
+        self._quantity = Formula.from_tree(tree) if tree.size == 1 else simplified(Formula.from_tree(tree))
+        self.value = 0.0 if at is None else formula.values[at]
+        self.leaf = formula.codes[:at].count(op.CONSTANT) if is_free else None
+        # One that is tied to a constant of a piece has a slope too, and is moved only if it is in the wrong gap.
+        self._is_alone = self.leaf is not None and formula.owners.count(formula.owners[self.leaf]) == 1
 
     def boundary(self, inputs: Floats, labels: Floats, weights: Floats, scale: float | None = None) -> Boundary:
         """By the likelihood of each cut. Without the `scale` of the weighted residuals, their median gives it."""
         order = np.argsort(line := self._quantity.evaluate(inputs), kind="stable")
-        misses = np.abs([(piece.evaluate(inputs) - labels) * weights for piece in (self.below, self.above)])
+        holds = self._sides[0].evaluate(inputs) < self._sides[1].evaluate(inputs)
+        pieces = self.pieces[:: 1 if np.mean(holds == (line < self.value)) >= 0.5 else -1]
+        misses = np.abs([(piece.evaluate(inputs) - labels) * weights for piece in pieces])
         if scale is None:
             scale = 1.5 * float(np.median(np.fmin(*misses))) + 1e-12 * float(np.median(np.abs(labels * weights)))
         ratios = np.nan_to_num(misses[:, order] / max(scale, 1e-300), nan=1e30).clip(max=1e30)
@@ -61,13 +66,28 @@ class Condition:
         losses[~(edges[:-1] < edges[1:])] = np.inf
         plausible, best = np.flatnonzero(losses <= losses.min() + _PLAUSIBLE), np.flatnonzero(losses == losses.min())
         value = self.value
-        if self.is_movable:
+        if self._is_alone or (self.leaf is not None and not edges[best[0]] <= value <= edges[best[-1] + 1]):
             cut = best[len(best) // 2]
             is_one_gap = len(best) == best[-1] - best[0] + 1
             gap = (edges[best[0]], edges[best[-1] + 1]) if is_one_gap else (edges[cut], edges[cut + 1])
             value = _shortest_between(*gap) if np.isfinite(gap).all() else value
         low, high = float(edges[plausible[0]]), float(edges[plausible[-1] + 1])
-        return Boundary(self._quantity, value, low, high, self.leaf if self.is_movable else None)
+        return Boundary(self._quantity, value, low, high, self.leaf if self._is_alone else None)
+
+
+def _solutions(formula: Formula, node: int, equal: Node) -> Iterator[tuple[int, Node]]:
+    """Each number that sums and products alone lead to in the subtree, and what it is if the subtree is `equal`."""
+    code = formula.codes[node]
+    if code <= op.NUMBER:
+        yield node, equal
+    elif code in _INVERSES:
+        first, last = formula.operands(node)
+        before, after = formula.subtree(first).tree, formula.subtree(last).tree
+        yield from _solutions(formula, first, apply(_INVERSES[code], equal, after))
+        is_symmetric = code in (op.ADD, op.MULTIPLY)
+        yield from _solutions(
+            formula, last, apply(_INVERSES[code], equal, before) if is_symmetric else apply(code, before, equal)
+        )
 
 
 def conditions(formula: Formula) -> list[Condition]:
@@ -77,11 +97,13 @@ def conditions(formula: Formula) -> list[Condition]:
 def placed(formula: Formula, inputs: Floats, labels: Floats, weights: Floats) -> Formula:
     """With each free threshold where it best divides the labels between the pieces as they are."""
     for index in range(formula.codes.count(op.IF)):
-        if (condition := conditions(formula)[index]).is_movable and condition.leaf is not None:
-            constants, value = list(formula.constants), condition.boundary(inputs, labels, weights).value
-            own = formula.parameters[condition.leaf] if formula.parameters else None
-            constants[condition.leaf] = min(max(value, own.low), own.high) if own else value
-            formula = formula.with_constants(constants)
+        if (leaf := (condition := conditions(formula)[index]).leaf) is not None:
+            value = condition.boundary(inputs, labels, weights).value
+            if formula.parameters:
+                value = min(max(value, formula.parameters[leaf].low), formula.parameters[leaf].high)
+            formula = formula.with_constants(
+                np.where(np.equal(formula.owners, formula.owners[leaf]), value, formula.constants)
+            )
     return formula
 
 

@@ -16,6 +16,7 @@ from lawseeker.formula.arrays import Flags, Floats, Ints
 from lawseeker.formula.formula import Formula
 from lawseeker.formula.levels import pooled
 
+_LOOSE = 0.01  # a relative error
 _NOTHING_SAID = Specification()
 
 
@@ -72,6 +73,12 @@ class Model:
     def thresholds(self) -> dict[int, Boundary]:
         """By which of the constants they are."""
         return {each.leaf: each for each in self.boundaries if each.leaf is not None}
+
+    @property
+    def has_loose_constant(self) -> bool:
+        """Whether the labels leave one open that is no threshold."""
+        leaves = set(self.formula.free_leaves) - self.thresholds.keys()
+        return any(self.errors[leaf] > _LOOSE * abs(self.formula.constants[leaf]) for leaf in leaves)
 
     @property
     def spare(self) -> float:

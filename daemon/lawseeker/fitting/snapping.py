@@ -41,7 +41,7 @@ class Tidier(NamedTuple):
         for _ in range(_MOST_PASSES):
             bar = model.description_length - 0.01
             recentred = self.origins.respellings(model.formula) if self.origins else ()
-            better = self._better([*_snapped(model), *_unsigned(model.formula), *recentred], bar)
+            better = self._better([*_snapped(model), *_unsigned(model.formula), *_pruned(model), *recentred], bar)
             better = better or (self._better(rewrites(model.formula), bar) if respell else None)
             if not better:
                 break
@@ -110,6 +110,14 @@ def _snapped(model: Model) -> Iterator[Formula]:
                 yield _fixed(formula, {node: math.copysign(target, value)})
     if rounded and len(rounded) == len(nodes) - len(model.thresholds):
         yield _fixed(formula, rounded)
+
+
+def _pruned(model: Model) -> Iterator[Formula]:
+    """An exact formula without each term in turn: one that stood in for a step may have come to vanish."""
+    formula = model.formula
+    for node, code in enumerate(formula.codes if model.exact and model.has_loose_constant else ()):
+        for kept in formula.operands(node) if code in (op.ADD, op.SUBTRACT) else ():
+            yield simplified(Formula.from_tree(formula.grafted(node, formula.subtree(kept).tree)))
 
 
 def _fixed(formula: Formula, numbers: dict[int, float]) -> Formula:

@@ -203,6 +203,8 @@ class _GuessReader(_BodyReader):
 
     def node(self, syntax: ast.expr) -> Node:
         match syntax:
+            case ast.IfExp(test=test) if any(isinstance(each, ast.Subscript) for each in ast.walk(test)):
+                raise ValueError("a threshold is shared by all levels: leave the brackets out of the condition")
             case ast.Subscript(value=ast.Name(id=stand_in), slice=ast.Name(id=group)):
                 name, column = self.spelt(stand_in), self.columns.get(self.spelt(group))
                 if name in self.columns or column is None or column not in self._levels:

@@ -51,7 +51,7 @@ def least_squares_rivals(contest: Contest) -> list[Model]:
         return []
     plain, noise = contest, contest.leader.noise
     if noise.relative and not noise.sigma_ratio and "edits" in contest.settings.proposers:
-        plain = Contest(contest.whole, contest.settings, sharing=contest.sharing, is_plain=True)
+        plain = Contest(contest.whole, contest.settings, sharing=contest.sharing, is_plain=True, rows=contest.rows)
         plain.offer(_short_formulas(contest))
         Edits(plain.archive, plain.assessor, plain.settings, np.random.default_rng(plain.data.digest)).step()
     short = _short_formulas(plain)

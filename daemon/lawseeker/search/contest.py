@@ -23,6 +23,7 @@ from lawseeker.search.settings import Settings
 
 MOST_ROWS = 400  # a search begins on no more, since it would only try fewer formulas
 _CONVINCING = 25.0  # nats that an exact formula must save: no search tries e**25 formulas
+_RETAINED, _RETAINED_NAMED = 250, 8
 _CONTENDERS = 3
 _FLANK = 3  # distinct labelled values
 _WORTH_RESPELLING = 4.0
@@ -39,9 +40,9 @@ class Contest:
         known: Noise | None = None,
         sharing: Sharing | None = None,
         is_plain: bool = False,
-        most_rows: int = MOST_ROWS,
+        rows: Ints | None = None,
     ) -> None:
-        self.most_rows, rows = most_rows, sample_rows(data, most_rows)
+        self.rows = rows = sample_rows(data, MOST_ROWS) if rows is None else rows
         self.whole, self.sample, self.origins = data, data.take(rows), Origins(data.take(data.extremes))
         self.data, self.settings, self.sharing = self.origins.widened(self.sample), settings, sharing
         self._blocks = blocks_of(data, sharing) if sharing else None
@@ -143,6 +144,11 @@ class Contest:
 
     def formulas(self, count: int) -> list[Formula]:
         return [formula_at(self.archive, slot) for slot in ranked_slots(self.archive)[:count]]
+
+    def retained(self, share: float = 1.0) -> list[Formula]:
+        """Those that go on to the next round, or the best share of them."""
+        named = (e.formula for rank, e in enumerate(self.ranked_named()) if rank < _RETAINED_NAMED or e.guess)
+        return [*named, *self.formulas(int(_RETAINED * min(share, 1.0)))]
 
     def _shows_peaks(self, formula: Formula, names: tuple[str, ...]) -> bool:
         """One flank of a peak can stand in for almost any rising or falling curve."""

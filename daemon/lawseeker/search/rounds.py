@@ -12,7 +12,8 @@ import numpy as np
 from lawseeker.fitting.assessment import Assessor
 from lawseeker.fitting.complexity import new_grammar, unit_penalty
 from lawseeker.fitting.data import LEAST_LABELS, Data
-from lawseeker.fitting.noise import Sharing
+from lawseeker.fitting.model import Model
+from lawseeker.fitting.pieces import LEAST_LABELS_A_PIECE
 from lawseeker.fitting.repeats import repeatability
 from lawseeker.fitting.seeking import seek
 from lawseeker.fitting.specification import Specification
@@ -23,22 +24,21 @@ from lawseeker.formula.rewriting import simplified
 from lawseeker.search.alternatives import least_squares_rivals, likeliest_sharing
 from lawseeker.search.approximation.rounds import approximated, is_called_for
 from lawseeker.search.archive import formula_at, front_slots
-from lawseeker.search.contest import MOST_ROWS, Contest
+from lawseeker.search.contest import Contest
 from lawseeker.search.population import Population
 from lawseeker.search.rivals import report
+from lawseeker.search.sampling import Sampler, begun_again, first_rows
 from lawseeker.search.settings import Budget, Settings
 from lawseeker.search.turns import Search
 
-_RETAINED, _RETAINED_NAMED = 250, 8
 _IMPROVEMENT = 1.0  # nats
 _SHORT = 13  # nodes: an exact formula gets one step for each node beyond this to find a shorter spelling
 _FEW_CONSTANTS, _STEPS_A_CONSTANT = 3, 8  # and more for each constant beyond these, which may be standing in for a step
+_STEPS_FOR_A_REGIME = 40  # and these, if its suspects or a loose constant hint at one
 _IDLE_PATIENCE = 10  # times as many while nobody waits
 _PATIENCE_WITH_NOISE = 80  # steps without improvement
 _LEAST_STEPS_WITH_NOISE = 8
 _SETTLED_WITH_NOISE = 3000
-_PATIENCE_WITH_A_SAMPLE, _SAMPLE_GROWTH, _LARGEST_SAMPLE = 24, 4, 6400  # steps without improvement; factor; rows
-_MANY_ROWS, _FIRST_SAMPLE = 2000, 100  # a first search on so many begins on so few, which show most laws
 _REVIEWS = (4, 16, 64, 256)  # the steps after which the observation model is chosen again, as it is after the last
 _GROWING_SHARE, _LONGEST_GROWTH, _MOST_GROWING_STEPS = 0.25, 12.0, 100  # of a round that approximates, up to seconds
 _ESTIMATING_SECONDS = 0.05
@@ -76,7 +76,8 @@ def search(
         is_noisy = _is_noisy(contest)
         kept_back = min(growing, budget.seconds / 2)
         run = Search(contest, rng, previous.memory if is_idle else previous.memory._replace(depth=0), is_noisy)
-        stale, steps, grown_at, candidates, is_over = previous.stale_steps, 0, 0, 0, False
+        stale, steps, candidates, is_over = previous.stale_steps, 0, 0, False
+        sampler = Sampler()
         while not (is_over or _is_finished(contest, stale / (_IDLE_PATIENCE if is_idle else 1))):
             before = contest.leader.description_length
             run.step()
@@ -87,9 +88,8 @@ def search(
             is_late = time.monotonic() > deadline - kept_back or should_stop()
             is_over = is_calm or is_late or run.is_exhausted or steps >= (budget.steps or math.inf)
             reviewed = _reviewed(contest) if is_over or steps in _REVIEWS else None
-            waited = steps - grown_at if contest.most_rows < MOST_ROWS else min(stale, steps - grown_at)
-            if not (reviewed or is_over) and waited >= _PATIENCE_WITH_A_SAMPLE:
-                reviewed, grown_at = _grown(contest), steps
+            if not (reviewed or is_over):
+                reviewed = sampler.renewed(contest, stale)
             if reviewed:
                 contest, candidates = reviewed, candidates + run.candidates
                 run = Search(contest, rng, run.memory, is_noisy)
@@ -100,7 +100,7 @@ def search(
         found = Population(
             **report(contest, least_squares_rivals(contest))._asdict(),
             only_guesses=not settings.proposers,
-            formulas=tuple(contest.outward(_retained(contest))),
+            formulas=tuple(contest.outward(contest.retained())),
             candidates=candidates + run.candidates,
             settled=settled,
             forecasts=previous.forecasts_with(data),
@@ -126,7 +126,7 @@ def merge(data: Data, populations: Sequence[Population], settings: Settings) -> 
         merged = dataclasses.replace(
             populations[0],
             **report(contest, least_squares_rivals(contest))._asdict(),
-            formulas=tuple(contest.outward(_retained(contest))),
+            formulas=tuple(contest.outward(contest.retained())),
             settled=any(each.settled for each in populations),
             memory=max((each.memory for each in populations), key=lambda memory: memory.depth),
             stale_steps=min(each.stale_steps for each in populations),
@@ -154,11 +154,14 @@ def warm_up() -> None:
 
 
 def _is_finished(contest: Contest, stale_steps: float) -> bool:
-    return len(contest.data) < LEAST_LABELS or (contest.is_won and stale_steps >= _patience(contest.leader.formula))
+    return len(contest.data) < LEAST_LABELS or (contest.is_won and stale_steps >= _patience(contest.leader))
 
 
-def _patience(exact: Formula) -> int:
-    return exact.size - _SHORT + _STEPS_A_CONSTANT * max(exact.free_constants - _FEW_CONSTANTS, 0)
+def _patience(exact: Model) -> int:
+    spare_constants = max(exact.formula.free_constants - _FEW_CONSTANTS, 0)
+    steps = exact.formula.size - _SHORT + _STEPS_A_CONSTANT * spare_constants
+    may_hide_regime = len(exact.suspects) >= LEAST_LABELS_A_PIECE or (exact.has_loose_constant and not exact.guess)
+    return max(steps, _STEPS_FOR_A_REGIME) if may_hide_regime else steps
 
 
 def _is_noisy(contest: Contest) -> bool:
@@ -192,9 +195,9 @@ def _with_approximations(
 def _resumed(data: Data, populations: Sequence[Population], settings: Settings) -> Contest:
     leaders = [model for each in populations for model in each.laws]
     noise = leaders[0].noise if leaders else None
-    is_quick = len(data) > _MANY_ROWS and not (leaders or settings.guesses or data.levels)
+    is_new = not (leaders or settings.guesses or data.levels)
     sharing = noise.shared.sharing if noise and noise.shared else None
-    contest = Contest(data, settings, noise, sharing, most_rows=_FIRST_SAMPLE if is_quick else MOST_ROWS)
+    contest = Contest(data, settings, noise, sharing, rows=first_rows(data) if is_new else None)
     retained = [formula for each in populations for formula in each.formulas]
     named = [formula for formula in retained if formula.source and _still_stands(formula, data, settings)]
     anonymous = [model.formula for model in leaders if not model.formula.source] if settings.proposers else []
@@ -211,27 +214,7 @@ def _reviewed(contest: Contest) -> Contest | None:
     sharing, given = likeliest_sharing(contest), ~np.isnan(contest.data.sigmas)
     if contest.is_won or (sharing == contest.sharing and given.all() == given.any()):
         return None
-    return _begun_again(contest, sharing, contest.most_rows)
-
-
-def _grown(contest: Contest) -> Contest | None:
-    """On a larger sample, where the present one has nothing more to show."""
-    rows = _SAMPLE_GROWTH * contest.most_rows
-    is_due = len(contest.data) < len(contest.whole) and rows <= _LARGEST_SAMPLE and not contest.is_won
-    return _begun_again(contest, contest.sharing, rows) if is_due else None
-
-
-def _begun_again(contest: Contest, sharing: Sharing | None, rows: int) -> Contest:
-    fresh = Contest(contest.whole, contest.settings, contest.leader.noise, sharing, most_rows=rows)
-    front = (formula_at(contest.archive, slot) for slot in front_slots(contest.archive, _STARTS))
-    fresh.offer([contest.leader.formula, *_retained(contest, _RETAINED * MOST_ROWS // max(rows, MOST_ROWS)), *front])
-    fresh.update_leader()
-    return fresh
-
-
-def _retained(contest: Contest, count: int = _RETAINED) -> list[Formula]:
-    ranked = enumerate(contest.ranked_named())
-    return [*(e.formula for rank, e in ranked if rank < _RETAINED_NAMED or e.guess), *contest.formulas(count)]
+    return begun_again(contest, sharing, contest.rows)
 
 
 def _still_stands(formula: Formula, data: Data, settings: Settings) -> bool:

@@ -9,12 +9,14 @@ from collections.abc import Callable, Sequence
 
 from lawseeker.fitting.complexity import form_cost
 from lawseeker.fitting.model import Model
+from lawseeker.fitting.repeats import repeatability
 from lawseeker.fitting.score import SOLVER_TOLERANCE
 from lawseeker.search.contest import Contest
 
 _TEMPERATURE = 1.5  # description lengths overstate the gaps between forms, since the prior is only roughly right
 # The log odds of an unseen form grow with the cost of the leader's, and fall with what it saves over a constant.
 _UNSEEN, _BY_FORM, _BY_SAVING = -1.1, 0.27, -1.3
+_REFUTED = 100.0  # the odds of an unseen form where the leader misses by more than the labels scatter
 _BY_CHANCE = 12.0  # nats that some exact formula saves on any few labels
 
 
@@ -33,8 +35,10 @@ def supporting(contest: Contest, rivals: Sequence[Model]) -> Callable[[Model], f
 def _unseen_odds(contest: Contest, leader: Model) -> float:
     rows = len(contest.whole) / len(contest.data)
     saving = max(rows * (contest.mean.description_length - contest.leader.description_length), 1.0)
-    if 1 - leader.r_squared < SOLVER_TOLERANCE**2 and leader.freedom > 0:
+    if leader.exact or (1 - leader.r_squared < SOLVER_TOLERANCE**2 and leader.freedom > 0):
         return math.exp((_BY_CHANCE - saving) / 2) if leader.formula.columns else 0.0
+    if any(repeatability(contest.sample, each).shows_misfit for each in contest.outward_models([contest.leader])):
+        return _REFUTED
     source, grammar = leader.formula.source, contest.assessor.scorer.grammar
     form = source.cost if source else form_cost(leader.formula.to_program(), grammar)
     return math.exp(min(_UNSEEN + _BY_FORM * form + _BY_SAVING * math.log(saving), 10.0))

@@ -13,7 +13,7 @@ from lawseeker.fitting.model import Model
 from lawseeker.fitting.noise import Noise
 from lawseeker.fitting.observation import spread_of
 from lawseeker.fitting.repeats import find_probes, has_smooth_residuals, is_noise_free, repeatability
-from lawseeker.fitting.specification import sign_of
+from lawseeker.fitting.specification import CLAIMED_SHARE, sign_of
 from lawseeker.formula import operators as op
 from lawseeker.formula.arrays import Flags
 from lawseeker.formula.formula import Formula
@@ -29,6 +29,7 @@ _LABELS_WITH_A_TOLERANCE, _LABELS_IF_REPEATABLE, _LABELS_OTHERWISE = 4, 10, 20  
 _DECISIVE = 2.5  # times closer than the best law: no formula can come so close to what is noise
 _GROSS, _LEAST_GROSS = 100.0, 0.01  # times the usual miss, and as a share of the label
 _DENSE, _DENSE_VARIABLES = 50, 3  # labels, and twice as many for each variable, up to so many
+_MOST_SLIPS = 2
 _SLIP = 8.0  # times the noise
 _REFITTED_ROWS = 3000
 
@@ -67,6 +68,7 @@ def approximated(
     is_repeatable = repeatability(data, law).is_exact
     is_sure = data.specification.has_tolerance or is_repeatable
     trusted = _not_wild(data, law, is_sure)
+    trusted |= (~trusted).sum() > max(_MOST_SLIPS, (1 - CLAIMED_SHARE) * len(data))  # so many are no slips
     fitted, unit = data.take(trusted & ~_are_repeats(data, is_repeatable)), _unit_of(data, law, is_repeatable)
     fitter = Fitter(fitted.take(sample_rows(fitted, MOST_ROWS - 2 * data.variables)[:MOST_ROWS]), unit)
     approximator = Approximator(fitter, population.approximations, starts, settings, rng)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from lawseeker.fitting.boundaries import conditions
 from lawseeker.fitting.complexity import form_cost, unit_penalty
 from lawseeker.fitting.model import Model
 from lawseeker.formula import operators as op
@@ -77,6 +78,9 @@ def _split(old: Named, column: int, levels: tuple[str, ...]) -> Named:
 
 
 def _fitted(formula: Formula, constants: Constants, contest: Contest) -> Model | None:
+    form = pooled(formula)
+    thresholds = (form.parameters[each.leaf].name or "" for each in conditions(form) if each.leaf is not None)
+    constants = constants | {name: shared(constants[name]) for name in thresholds}
     leaves = sum(len(constants[each.name or ""].values) for each in pooled(formula).parameters)
     values, is_chosen = sum(len(each.values) for each in constants.values()), formula.source and formula.source.splits
     affordable = min(len(contest.data) - _SPARE_LABELS, len(contest.data) / _LABELS_A_VALUE)

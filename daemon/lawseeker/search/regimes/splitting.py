@@ -25,7 +25,7 @@ from lawseeker.search.regimes.pieces import EXACT, branches, losses_of, regressi
 
 LEAST_ROWS, _MOST_ROWS = 6, 120
 _PIECES_KEPT, _PIECES_A_SEARCH = 16, 3
-_SEARCHES_KEPT, _TURNS = 2, 2
+_TURNS = 2  # on a part, once an assembly is in reach
 _CAP_SHARE, _CAP_SIZES, _SMALLEST_CAP = 0.35, (0.15, 0.65), 4  # of the searches; as shares of the open rows; rows
 _BY_LABEL, _BY_VARIABLE = 0.2, 0.6  # of the caps
 _OFFERED = 4  # assemblies
@@ -49,7 +49,7 @@ class Splitting:
         smooth = tuple(code for code in contest.settings.operators if code not in op.PIECEWISE) or (op.MULTIPLY,)
         self._settings = replace(contest.settings.for_a_part(), operators=smooth)
         self._quantities = quantities_of(self._data.inputs)
-        self._searches: dict[bytes, tuple[Contest, Callable[[], object]]] = {}
+        self._search: tuple[bytes, Contest, Callable[[], object]] | None = None
         self._offered: set[Formula] = set()
         self._best: Assembly | None = None
         self._open = np.ones(len(self._data), bool)
@@ -93,8 +93,8 @@ class Splitting:
         return np.sort(rows[(line[rows] * rng.choice([-1, 1])).argsort()[:size]])
 
     def _searched(self, rows: Ints, turns: int) -> list[Piece]:
-        """A part that comes again is searched further."""
-        if (key := rows.tobytes()) not in self._searches:
+        """A part that comes twice running is searched further."""
+        if not self._search or self._search[0] != rows.tobytes():
             data = replace(
                 self._data.take(rows), extent=self._data.extent[:0], specification=Specification(), space=None
             )
@@ -103,8 +103,8 @@ class Splitting:
             scaled = (apply(op.MULTIPLY, constant(1), each.tree) for each in seeds if each.size < _LONGEST)
             part.offer(simplified(Formula.from_tree(tree)) for tree in scaled)
             part.update_leader()
-            self._searches = dict([*self._searches.items()][1 - _SEARCHES_KEPT :]) | {key: (part, self._searcher(part))}
-        part, take_turn = self._searches[key]
+            self._search = rows.tobytes(), part, self._searcher(part)
+        _, part, take_turn = self._search
         for _ in range(turns * (len(rows) >= 3)):
             if not part.is_won:
                 take_turn()
