@@ -1,9 +1,13 @@
 """Laws with thresholds: found from tables, with their boundaries, and never where there is none."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
+from lawseeker.fitting.data import Data
 from lawseeker.library import fit
+from lawseeker.search.population import Population
 from tests.experiments import assert_is_law, fitted, formula, measure, relabelled, searched, text_of
 
 
@@ -76,3 +80,10 @@ def test_a_threshold_cannot_differ_by_level():
 def test_a_small_regime_in_a_large_table_is_not_taken_for_wild_labels():
     model = searched(measure("3*a/b if a < 2.97 else 1", 5000), 60).models[0]
     assert model.exact and not model.suspects and model.boundaries[0].value == 2.97, text_of(model)
+
+
+def test_a_threshold_between_neighbouring_floats_can_be_saved():
+    inputs = np.array([1, 1.5, 1.8, 2.1, np.nextafter(2.1, 3), 2.5, 3, 4])[:, None]
+    model = fitted(formula("k if a < k else k", 1, 2, 5), Data.of(inputs, [1.0] * 4 + [5.0] * 4))
+    saved = Population.from_bytes(Population(models=(replace(model, rmse=np.float64(0)),)).to_bytes())
+    assert type(model.boundaries[0].value) is float and saved.models[0].boundaries == model.boundaries

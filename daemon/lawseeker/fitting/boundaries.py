@@ -72,7 +72,7 @@ class Condition:
             gap = (edges[best[0]], edges[best[-1] + 1]) if is_one_gap else (edges[cut], edges[cut + 1])
             value = _shortest_between(*gap) if np.isfinite(gap).all() else value
         low, high = float(edges[plausible[0]]), float(edges[plausible[-1] + 1])
-        return Boundary(self._quantity, value, low, high, self.leaf if self._is_alone else None)
+        return Boundary(self._quantity, float(value), low, high, self.leaf if self._is_alone else None)
 
 
 def _solutions(formula: Formula, node: int, equal: Node) -> Iterator[tuple[int, Node]]:

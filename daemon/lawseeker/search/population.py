@@ -84,7 +84,7 @@ class Population:
         return *self.models, *(replace(e, support=share * e.support) for e in self.guesses if e.guess not in shown)
 
     def to_bytes(self) -> bytes:
-        return zlib.compress(msgspec.msgpack.encode(self), level=1)
+        return zlib.compress(msgspec.msgpack.encode(self, enc_hook=np.generic.item), level=1)
 
     @classmethod
     def from_bytes(cls, checkpoint: bytes) -> Self:
