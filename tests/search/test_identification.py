@@ -1,11 +1,14 @@
 """Believable forms under noise, and what is claimed of them."""
 
+import gc
+
 import numpy as np
 import pytest
 
 from lawseeker.fitting.complexity import form_cost, new_grammar
 from lawseeker.fitting.priors import Priors
 from lawseeker.library import fit
+from lawseeker.search.bank import Bank
 from lawseeker.search.population import Population
 from tests.experiments import fitted, formula, measure, searched, text_of
 
@@ -65,3 +68,13 @@ def test_turns_go_on_from_round_to_round():
 def test_a_large_table_of_small_labels_keeps_its_kind_of_noise():
     model = fit_of(measure("3*a/b", 40_000, low=1, high=5, relative=0.01), 4).best
     assert model.noise.relative == pytest.approx(0.01, rel=0.05) and not model.suspects
+
+
+def test_a_round_frees_its_memory_without_a_collection():
+    gc.collect()
+    gc.disable()
+    try:
+        searched(measure("a*b/(0.3 + a)", 12, relative=0.02), 12)
+        assert not any(type(each) is Bank for each in gc.get_objects())
+    finally:
+        gc.enable()

@@ -4,6 +4,7 @@ A turn is one step: a fixed amount of work, some tens of milliseconds. No clock 
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -115,11 +116,15 @@ class Sources:
             case "joining":
                 return joining.Joining(contest, rng)
             case "splitting":
-                return splitting.Splitting(contest, self._memory.pieces, self._searcher, rng)
+                searcher = partial(
+                    _searcher, rng, self._is_noisy
+                )  # a cycle would hold matching's bank until a collection
+                return splitting.Splitting(contest, self._memory.pieces, searcher, rng)
         return _StackGP(contest, rng)
 
-    def _searcher(self, part: Contest) -> Callable[[], None]:
-        return Sources(part, self._rng, is_noisy=self._is_noisy).step
+
+def _searcher(rng: np.random.Generator, is_noisy: bool, part: Contest) -> Callable[[], None]:
+    return Sources(part, rng, is_noisy=is_noisy).step
 
 
 class _StackGP:
