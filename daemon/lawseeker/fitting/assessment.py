@@ -29,6 +29,7 @@ _NAMED_EFFORT, _NAMED_GAIN = 5, 1e-11  # the constants of a named formula are it
 _ROUNDING_DEVIATIONS = 4.0
 _COARSEST = 1e-4  # of the labels' range: labels written more coarsely cannot show that a formula is exact
 ROWS_OF_A_KNOWN_KIND = 30_000  # beyond so many, the kind of noise is that which a sample has shown
+_FEW_DIGITS, _FEW_ROWS, _BY_CHANCE = 6, 10, 40.0  # the last is in nats for each label
 _PRIORS = Priors()
 
 
@@ -52,6 +53,7 @@ class Assessor:
         The last `centred` variables are others less their origins. `is_plain` allows plain least squares alone.
         """
         self.data, self.sharing, self.steps = data, sharing, steps
+        priors = _for_few_digits(priors, len(data)) if data.rounding.digits <= _FEW_DIGITS else priors
         self._kinds = kinds_of(data, priors)[: 1 if is_plain else None]
         if known and len(data) > ROWS_OF_A_KNOWN_KIND:
             self._kinds = [kind for kind in self._kinds if kind.noise.is_like(known)] or self._kinds
@@ -210,6 +212,11 @@ class Assessor:
         return replace(noise, shared=SharedError(self.sharing, size, blocks, round(freedom, 1)))
 
 
+def _for_few_digits(priors: Priors, rows: int) -> Priors:
+    """Short pieces can meet a few such labels exactly by chance, which would outweigh any usual cost."""
+    return priors._replace(thin_piece=_BY_CHANCE, breakpoint=priors.breakpoint + _BY_CHANCE * max(_FEW_ROWS - rows, 0))
+
+
 def agreement(labels: Floats, values: Floats) -> tuple[float, float]:
     """The root mean square error, and R²."""
     unit = float(np.abs(labels).max()) or 1.0  # keeps squares of huge and tiny labels in range
@@ -224,6 +231,7 @@ def _named_cost(formula: Formula, covariance: Floats, priors: Priors) -> float:
     for leaf in formula.free_leaves:
         by_level.setdefault(formula.parameters[leaf].name, []).append(leaf)
     cost, splits = formula.source.cost if formula.source else 0.0, [e for e in by_level.values() if len(e) > 1]
+    cost += priors.given_form * bool(formula.source and formula.source.kind != "search")
     if not splits:
         return cost
     unit, spreads = np.eye(len(covariance)), np.zeros(len(covariance))

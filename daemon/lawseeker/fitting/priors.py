@@ -34,6 +34,7 @@ class Priors(NamedTuple):
     # Constants
     least_constant: float = 3.2  # even one that the labels hardly fix pays for its order of magnitude
     decimal: float = 6.0  # and its digits, if the fit is exact: the constants of a simulator were typed
+    given_form: float = -5.0  # a guess or standard model is credited for its constants as a usual form is
     split_constant: float = 2.0  # it differs between the levels of a group
     further_level: float = 0.5  # and what it takes to place its value among the others
 

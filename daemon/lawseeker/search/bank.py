@@ -131,7 +131,7 @@ class Bank:
                 monomial_values(exponents, self._inputs), cost, Kind.MONOMIAL, uses, _MONOMIAL, chosen, 0
             )
             for reuses, (index, step) in itertools.product((False, True), enumerate(self._steps)):
-                for left, right in self._operands(step, cost - step.bits - reuses * reuse_bits, reuses, levels):
+                for left, right in Bank._operands(self, step, cost - step.bits - reuses * reuse_bits, reuses, levels):
                     kinds = step.kind | (self._kinds(left) | self._kinds(right)) & int(Kind.TRANSCENDENTAL)
                     uses = self._notes[left, _USES] | self._notes[right, _USES]
                     yield self._append(self._applied(step, left, right), cost, kinds, uses, index, left, right)
