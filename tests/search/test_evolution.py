@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from lawseeker.fitting.data import Data
 from lawseeker.fitting.problem import new_problem
 from lawseeker.formula import operators as op
 from lawseeker.formula.formula import Formula
@@ -12,6 +13,7 @@ from lawseeker.search.evolution.pool import ELITES, ERROR, new_pool, phenotype, 
 from lawseeker.search.evolution.runs import Evolution
 from lawseeker.search.evolution.selection import take_layers
 from lawseeker.search.settings import Settings
+from tests.experiments import searched
 
 NAMES = list("uvwxyz")
 INPUTS = np.random.default_rng(0).uniform(1, 5, (25, len(NAMES)))
@@ -33,7 +35,7 @@ def unexplained(formula, labels, inputs=INPUTS):
 
 
 def test_finds_a_law_and_aligns_it():
-    best = evolved(law("7.5*u*v/(w + x) - 40"), steps=12)[0]
+    best = searched(Data.of(INPUTS, law("7.5*u*v/(w + x) - 40")), 24, proposers=("evolution",)).models[0].formula
     fresh = np.random.default_rng(1).uniform(1, 5, INPUTS.shape)
     assert unexplained(best, law("7.5*u*v/(w + x) - 40", fresh), fresh) < 1e-20
 

@@ -132,12 +132,14 @@ class _StackGP:
         errors = contest.leader.noise.deviation(contest.data.labels).clip(min=1e-300)
         problem = new_problem(contest.data.inputs, contest.data.labels, 1 / (errors / errors.max()).clip(min=1e-6))
         self._contest, self._evolution = contest, Evolution(problem, contest.settings, rng)
+        self._is_fresh = True  # every other run begins from random programs alone, which escapes the population's ruts
 
     @property
     def candidates(self) -> int:
         return self._evolution.candidates
 
     def step(self) -> list[Formula]:
-        archive = self._contest.archive
+        archive, self._is_fresh = self._contest.archive, not self._is_fresh
         front = (formula_at(archive, slot) for slot in front_slots(archive, _FRONT))
-        return list(map(simplified, self._evolution.step([*front, *self._contest.formulas(_PARENTS)])))
+        parents = [] if self._is_fresh else [*front, *self._contest.formulas(_PARENTS)]
+        return list(map(simplified, self._evolution.step(parents)))
